@@ -12,6 +12,11 @@ export function withPlainEndings(text: string): string {
   return text.includes("\r") ? text.replace(endingPattern(text), "\n") : text;
 }
 
+/** The line that holds an offset, from 1. A lone \r ends a line, as it does for a browser and for `read_file`. */
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split(/\r\n?|\n/).length;
+}
+
 /** The ending that most lines have. */
 export function usualEnding(text: string): string {
   if (!text.includes("\r")) return "\n";

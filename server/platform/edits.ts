@@ -1,4 +1,4 @@
-import { splice, withPlainEndings } from "../../common/line-endings.ts";
+import { lineAt, splice, withPlainEndings } from "../../common/line-endings.ts";
 import { BorError } from "./errors.ts";
 import { Pace } from "./pace.ts";
 
@@ -31,10 +31,6 @@ export async function applyEdits(original: string, edits: readonly Edit[]): Prom
   return text;
 }
 
-function lineAt(text: string, index: number): number {
-  return text.slice(0, index).split("\n").length;
-}
-
 /** The run of lines that shares the most letter triples with the search, spacing aside. It takes linear time. */
 async function nearestMatch(text: string, search: string): Promise<string> {
   const searchLines = search.trim().split("\n");
@@ -54,7 +50,8 @@ async function nearestMatch(text: string, search: string): Promise<string> {
   if (best.sum < Math.max(1, wanted.size / 8)) return " Nothing is like it, so read the text again.";
   const start = Math.max(0, best.end - searchLines.length);
   const quoted = lines.slice(start, best.end).join("\n").slice(0, MAX_QUOTED_LENGTH);
-  return ` The nearest match is at line ${start + 1}:\n${quoted}`;
+  const offset = lines.slice(0, start).reduce((sum, line) => sum + line.length + 1, 0);
+  return ` The nearest match is at line ${lineAt(text, offset)}:\n${quoted}`;
 }
 
 function triplesOf(line: string): string[] {

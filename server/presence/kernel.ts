@@ -93,7 +93,7 @@ export function createKernel({ paths, env, clock, writeLog }: Surroundings): Omi
     events,
     grants,
     approvals,
-    hourlyLimits: new HourlyLimits({ clock, config }),
+    hourlyLimits: new HourlyLimits({ clock, config, disk, paths }),
     bus,
     credentials,
     router,

@@ -43,3 +43,9 @@ test("a search that matches twice, or half of a character, is refused", async ()
   await expect(applyEdits("x\ny\nx\n", [{ search: "x", replace: "z" }])).rejects.toThrow("lines 1 and 3");
   await expect(applyEdits("😀", [{ search: "\ud83d", replace: "z" }])).rejects.toThrow("half of a character");
 });
+
+test("a refusal counts lines as read_file does, a lone CR too", async () => {
+  const text = "10%\r100%\nthe total\nsame\r\nsame\n";
+  await expect(applyEdits(text, [{ search: "same", replace: "" }])).rejects.toThrow("lines 4 and 5");
+  await expect(applyEdits(text, [{ search: "the totals", replace: "" }])).rejects.toThrow("at line 3:");
+});

@@ -82,6 +82,31 @@ test("an hourly limit names itself, has no way around it, and lifts after the ho
   await expect(get()).rejects.toMatchObject({ status: 429 });
 });
 
+test("an hourly limit holds through a kill", async () => {
+  const { bor, id, site, post, answering } = await startApp({ config: { limits: { surfaceFetchesPerHour: 2 } } });
+  await answering("once", post("fetch", { url: site.url }));
+  await bor.restart("SIGKILL");
+  const token = await bor.tokenOf(id);
+  const get = () => bor.api("POST", "/api/surface-fetch", { url: site.url }, { token });
+  await get();
+  await expect(get()).rejects.toMatchObject({ status: 429, message: expect.stringContaining("in 60 min") });
+  expect(site.hits).toHaveLength(2);
+});
+
+test("the log of calls sheds those of earlier hours, and of a clock that was far ahead", async () => {
+  const line = (at) => `${JSON.stringify({ surface: "app-counter", limit: "surfaceFetchesPerHour", at })}\n`;
+  const { bor, site, post, answering } = await startApp({
+    clock: manualClock("2027-01-04T08:00:00Z"),
+    config: { limits: { surfaceFetchesPerHour: 2 } },
+    files: {
+      "surface-calls.jsonl": ["2027-01-04T07:00Z", "2027-01-04T07:30Z", "2031-01-01T00:00Z"].map(line).join(""),
+    },
+  });
+  await answering("once", post("fetch", { url: site.url }));
+  await expect(post("fetch", { url: site.url })).rejects.toThrow("in 30 min");
+  expect(bor.read("surface-calls.jsonl")).toBe(line("2027-01-04T07:30Z") + line("2027-01-04T08:00:00.000Z"));
+});
+
 test("an answer is held to its schema, with one second try, and each try is counted", async () => {
   const { bor, post, answering } = await startApp({ config: { limits: { surfaceModelCallsPerHour: 4 } } });
   const schema = { type: "object", properties: { kcal: { type: "number" } }, required: ["kcal"] };

@@ -57,8 +57,3 @@ function handlersOf({ attributes, start }: OpenTag & { start: number }): Script[
     return code ? { type: "handler", code, start } : [];
   });
 }
-
-/** Counts from 1. */
-export function lineAt(html: string, offset: number): number {
-  return html.slice(0, offset).split(/\r\n?|\n/).length;
-}

@@ -1,7 +1,8 @@
 // Compiles a page's scripts without running them, so it works where there is no browser.
 import { compileFunction, Script as CompiledScript } from "node:vm";
+import { lineAt } from "../../../../common/line-endings.ts";
 import { Pace } from "../../../platform/pace.ts";
-import { lineAt, type Page, type Script } from "./page.ts";
+import type { Page, Script } from "./page.ts";
 
 const FILE = "surface-script";
 

@@ -1,8 +1,9 @@
 // A floor under the frame's sandbox, never the boundary. It reads tokens, so prose, comments and strings are free.
 import type { OpenTag } from "../../../../common/html-tokens.ts";
+import { lineAt } from "../../../../common/line-endings.ts";
 import { Pace } from "../../../platform/pace.ts";
 import { tokenizeJs } from "./js-tokens.ts";
-import { lineAt, type Page } from "./page.ts";
+import type { Page } from "./page.ts";
 import { findMentions, type Mention, NO_DOWNLOADS } from "./script-rules.ts";
 
 export interface Verdict {
