@@ -1,6 +1,8 @@
 import { isObject, own, setOwn } from "../../common/json-value.ts";
 import { closingQuote } from "../../common/partial-json.ts";
 import { BorError, messageOf } from "./errors.ts";
+import { Pace } from "./pace.ts";
+import { decodeText } from "./text.ts";
 
 export { isObject, type JsonObject, own, setOwn } from "../../common/json-value.ts";
 
@@ -12,14 +14,31 @@ export function parseJson(text: string, source: string): unknown {
   // Parsed, a long run of brackets would take forty times its size in memory.
   const isLong = text.length > LONG_TEXT_CHARACTERS;
   if (isLong && isNestedTooDeep(text)) throw tooDeep(source);
-  let value: unknown;
+  const value = parseAnyDepth(text, source);
+  if (!isLong) checkDepth(value, source);
+  return value;
+}
+
+/** `parseJson` on UTF-8. Each pass over a long text gets a turn of the event loop to itself. */
+export async function parseJsonBytes(bytes: Uint8Array, source: string): Promise<unknown> {
+  if (bytes.length <= LONG_TEXT_CHARACTERS) return parseJson(decodeText(bytes, source), source);
+  const pace = new Pace();
+  await pace.rest();
+  const text = decodeText(bytes, source);
+  await pace.rest();
+  if (isNestedTooDeep(text)) throw tooDeep(source);
+  await pace.rest();
+  const value = parseAnyDepth(text, source);
+  await pace.rest();
+  return value;
+}
+
+function parseAnyDepth(text: string, source: string): unknown {
   try {
-    value = JSON.parse(text);
+    return JSON.parse(text);
   } catch (cause) {
     throw new BorError("invalid", `${source} is not valid JSON: ${describeSyntaxError(text, messageOf(cause))}`);
   }
-  if (!isLong) checkDepth(value, source);
-  return value;
 }
 
 /** Whether the text is a complete JSON object, and not the beginning of one. */

@@ -11,6 +11,7 @@ export class Blobs {
   addedBytes = 0;
   readonly #disk: Disk;
   readonly #folder: string;
+  readonly #hashes = new WeakMap<Buffer, string>();
   #hasFolder = false;
   #spared: Set<string> | undefined;
 
@@ -19,8 +20,10 @@ export class Blobs {
     this.#folder = folder;
   }
 
+  /** A buffer is hashed only once, so it must not be changed afterwards. */
   put(content: string | Buffer): string {
-    const hash = sha256(content);
+    const hash = typeof content === "string" ? sha256(content) : (this.#hashes.get(content) ?? sha256(content));
+    if (typeof content !== "string") this.#hashes.set(content, hash);
     this.spare(hash);
     const size = Buffer.byteLength(content);
     if (this.sizeOf(hash) === size) return hash;

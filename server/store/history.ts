@@ -10,8 +10,11 @@ import { Blobs } from "./blobs.ts";
 import type { Disk } from "./disk.ts";
 import { JsonDocument } from "./document.ts";
 
-/** `undefined` means that the item does not exist. */
-export type Content = string | Buffer | undefined;
+/**
+ * `undefined` means that the item does not exist. A large item can be given in pieces, which are stored one by one, so
+ * that keeping it again costs only the pieces that are new.
+ */
+export type Content = string | Buffer | readonly Buffer[] | undefined;
 
 /** One item's content around a change. */
 export interface Change {
@@ -33,14 +36,17 @@ export interface UndoKind {
   contains?: readonly string[];
   /** Whether all that was written since the item was made is the machine's own doing, and so no work to keep. */
   isUnused?(target: string): boolean;
+  /** Runs `work` while nobody else writes the item. With it, undo shares the event loop between `read` and `write`. */
+  alone?(target: string, work: () => Promise<void>): Promise<void>;
   read(target: string): Content | Promise<Content>;
   /** Stores the content, or removes the item, and tells whoever shows it. */
   write(target: string, content: Buffer | undefined): void | Promise<void>;
 }
 
-/** An item at one moment. All but files are always `content`. */
+/** An item at one moment. All but files are always `content` or `pieces`. */
 export type Version =
   | { type: "content"; hash: string; mode?: number }
+  | { type: "pieces"; hashes: string[] }
   | { type: "folder"; mode: number }
   | { type: "link"; to: string }
   /** Known only by its size and times, so a change to it is seen but cannot be undone. */
@@ -108,16 +114,19 @@ export class History {
   }
 
   keep(turn: TurnRef, { kind, target, before, after }: Change): void {
-    this.record(turn, { type: "change", kind, target, before: this.versionOf(before), after: this.versionOf(after) });
+    this.record(turn, { type: "change", kind, target, before: this.#versionOf(before), after: this.#versionOf(after) });
+  }
+
+  /** Stores large content ahead of a `keep` that is given the same buffers, and shares the event loop meanwhile. */
+  async storeAhead(pieces: readonly Buffer[], pace: Pace): Promise<void> {
+    for (const piece of pieces) {
+      if (pace.isDue()) await pace.rest();
+      this.blobs.put(piece);
+    }
   }
 
   irreversible(turn: TurnRef, summary: string): void {
     this.record(turn, { type: "irreversible", summary });
-  }
-
-  /** Stores the content, and gives the version that refers to it. */
-  versionOf(content: Content): Version | undefined {
-    return content === undefined ? undefined : { type: "content", hash: this.blobs.put(content) };
   }
 
   record(turn: TurnRef, records: TurnRecord | readonly TurnRecord[]): void {
@@ -131,7 +140,7 @@ export class History {
     log.appendLines(toLines(list));
     for (const hash of hashesIn(list)) this.blobs.spare(hash);
     for (const record of list) {
-      if (record.type === "change" && record.before?.type === "content") this.blobs.flushSoon(record.before.hash);
+      if (record.type === "change") for (const hash of hashesOf(record.before)) this.blobs.flushSoon(hash);
     }
   }
 
@@ -180,6 +189,14 @@ export class History {
     this.#pruning.set({ at: isoNow(this.#clock), droppedUntil: droppedUntil ?? this.pruning().droppedUntil });
   }
 
+  /** Stores the content, and gives the version that refers to it. */
+  #versionOf(content: Content): Version | undefined {
+    if (content === undefined) return undefined;
+    const pieces = typeof content === "string" || Buffer.isBuffer(content) ? [content] : content;
+    const hashes = pieces.map((piece) => this.blobs.put(piece));
+    return hashes.length === 1 && hashes[0] ? { type: "content", hash: hashes[0] } : { type: "pieces", hashes };
+  }
+
   #turnIds(): string[] {
     const names = unlessMissing(() => readdirSync(join(this.#folder, "turns"))) ?? [];
     return names.flatMap((name) => /^([\w-]+)\.jsonl$/.exec(name)?.[1] ?? []);
@@ -193,7 +210,12 @@ export class History {
 
 export function hashesIn(records: readonly TurnRecord[]): string[] {
   const versions = records.flatMap((record) => (record.type === "change" ? [record.before, record.after] : []));
-  return versions.flatMap((version) => (version?.type === "content" ? version.hash : []));
+  return versions.flatMap(hashesOf);
+}
+
+/** The blobs that, joined, are a version's content. */
+export function hashesOf(version: Version | undefined): string[] {
+  return version?.type === "content" ? [version.hash] : version?.type === "pieces" ? version.hashes : [];
 }
 
 function toLines(records: readonly object[]): string {

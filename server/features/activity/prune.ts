@@ -1,7 +1,7 @@
 import type { Kernel } from "../../extensions/host.ts";
 import { DAY_MS } from "../../platform/clock.ts";
 import { Pace } from "../../platform/pace.ts";
-import { hashesIn } from "../../store/history.ts";
+import { hashesIn, hashesOf } from "../../store/history.ts";
 
 /** Keeps the newest turns that fit the age and size caps, and removes the content that nothing refers to. */
 export async function pruneHistory({ history, checkpoints, config, clock }: Kernel): Promise<void> {
@@ -18,11 +18,7 @@ export async function pruneHistory({ history, checkpoints, config, clock }: Kern
         if (pace.isDue()) await pace.rest();
       }
     };
-    await count(
-      (await checkpoints.heldEntries(sinceMs)).flatMap(({ version }) =>
-        version.type === "content" ? version.hash : [],
-      ),
-    );
+    await count((await checkpoints.heldEntries(sinceMs)).flatMap(({ version }) => hashesOf(version)));
 
     const turns = [...history.turns()];
     // The turn that crosses the size cap stays, so the newest one can always be undone.

@@ -20,6 +20,17 @@ export function revertJson(versions: Versions): Reverted {
   return { value: revert(versions, "", conflicts), conflicts };
 }
 
+/** The same on JSON as it is stored. When nothing is to be taken out, `json` is `current` byte for byte. */
+export function revertJsonBytes(stored: Versions<Uint8Array | undefined>): { json?: Uint8Array; conflicts: string[] } {
+  const [before, after, current] = [stored.before, stored.after, stored.current].map(
+    (bytes): unknown => bytes && JSON.parse(new TextDecoder().decode(bytes)),
+  );
+  const { value, conflicts } = revertJson({ before, after, current });
+  if (value === undefined) return { conflicts };
+  const text = JSON.stringify(value);
+  return { json: text === JSON.stringify(current) ? stored.current : new TextEncoder().encode(text), conflicts };
+}
+
 function revert({ before, after, current }: Versions, pointer: string, conflicts: string[]): unknown {
   if (same(before, after) || same(current, before)) return current;
   if (same(current, after)) return before;

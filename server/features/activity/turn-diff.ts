@@ -3,7 +3,7 @@ import { diffHunks, type Hunk } from "../../../common/diff.ts";
 import { Pace } from "../../platform/pace.ts";
 import { FILE_KIND } from "../../store/checkpoints.ts";
 import { isSameVersion } from "../../store/file-version.ts";
-import type { History, Version } from "../../store/history.ts";
+import { hashesOf, type History, type Version } from "../../store/history.ts";
 import { changesByItem, itemKey, undoneItems } from "./changes.ts";
 
 export interface ChangeView {
@@ -50,10 +50,12 @@ export async function diffTurn(history: History, turnId: string): Promise<TurnCh
 
 function textOf({ blobs }: History, version: Version | undefined, isJson: boolean): string | undefined {
   if (!version) return "";
-  const bytes =
-    version.type === "content" && (blobs.sizeOf(version.hash) ?? 0) <= MAX_DIFF_BYTES
-      ? blobs.get(version.hash)
-      : undefined;
+  const hashes = hashesOf(version);
+  if (hashes.length === 0 || hashes.reduce((sum, hash) => sum + (blobs.sizeOf(hash) ?? 0), 0) > MAX_DIFF_BYTES) {
+    return undefined;
+  }
+  const pieces = hashes.map((hash) => blobs.get(hash));
+  const bytes = pieces.every((piece) => piece !== undefined) ? Buffer.concat(pieces) : undefined;
   if (!bytes || !isUtf8(bytes) || bytes.includes(0)) return undefined;
   return isJson ? JSON.stringify(JSON.parse(bytes.toString()), null, 2) : bytes.toString();
 }

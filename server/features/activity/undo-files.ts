@@ -21,7 +21,7 @@ interface Return {
   doubt?: string;
 }
 
-const NOUNS = { content: "file", folder: "folder", link: "link", skipped: "item" };
+const NOUNS = { content: "file", pieces: "file", folder: "folder", link: "link", skipped: "item" };
 
 export class FileUndo {
   readonly #kernel: Kernel;

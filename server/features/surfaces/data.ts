@@ -2,8 +2,7 @@
 import { valueAt } from "../../../common/json-pointer.ts";
 import type { CallContext } from "../../bus/service.ts";
 import { BorError } from "../../platform/errors.ts";
-import { isObject, parseJson } from "../../platform/json.ts";
-import { decodeText } from "../../platform/text.ts";
+import { isObject, parseJsonBytes } from "../../platform/json.ts";
 import type { Library } from "./store/library.ts";
 import { withPatchErrors } from "./store/states.ts";
 import type { Surface } from "./surface.ts";
@@ -57,7 +56,7 @@ export async function opsOf(
   if (ops && !opsFile) return ops;
   if (!opsFile || ops?.length) throw new BorError("invalid", 'Give either "ops" or "opsFile".');
   const { bytes } = await readHomeFile({ path: opsFile, maxBytes }, context);
-  const content = parseJson(decodeText(bytes, opsFile), opsFile);
+  const content = await parseJsonBytes(bytes, opsFile);
   const listed = isObject(content) ? content.ops : content;
   if (Array.isArray(listed)) return listed;
   throw new BorError(

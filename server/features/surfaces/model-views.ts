@@ -2,7 +2,7 @@
 import type { ModelView } from "../../bus/service.ts";
 import { isObject } from "../../platform/json.ts";
 import type { Reading } from "./data.ts";
-import { jsonOf } from "./store/state-json.ts";
+import { jsonBytesOf } from "./store/state-json.ts";
 import type { Exploration } from "./trial/trials.ts";
 import type { Built } from "./workshop.ts";
 
@@ -47,7 +47,7 @@ export function describeExploration({ problems, notes, outline, state, screensho
 
 /** Nothing for a state that fits whole. */
 function sampleText(state: unknown, room: number): string | undefined {
-  const bytes = jsonOf(state).length;
+  const bytes = jsonBytesOf(state);
   if (bytes <= room) return undefined;
   const sample = JSON.stringify(sampleOf(state, 4)).slice(0, room);
   return `${sample}\n(A sample of ${bytes} bytes. Read a part with pointer, or compute on all of it with toFile.)`;

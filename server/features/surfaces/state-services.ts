@@ -59,9 +59,8 @@ export function stateServices(states: States): Service[] {
       input: s.object({ id, state: s.json(), baseRevision }),
       route: "PUT /api/widgets/:id/state",
       async run({ id, state, baseRevision }, context) {
-        const ops = replacing(state);
-        await states.rehearse(id, ops, context);
-        return await forReply(states.change(id, { ops, baseRevision }, context), context);
+        const write = { ops: replacing(state), baseRevision };
+        return await forReply(await states.alone(id, () => states.change(id, write, context)), context);
       },
     }),
     stateService({
@@ -71,8 +70,7 @@ export function stateServices(states: States): Service[] {
       input: patchInput,
       route: "PATCH /api/widgets/:id/state",
       async run(input, context) {
-        await states.rehearse(input.id, input.ops, context);
-        const snapshot = patch(input, context);
+        const snapshot = await states.alone(input.id, () => patch(input, context));
         return input.brief ? { revision: snapshot.revision } : await forReply(snapshot, context);
       },
     }),
@@ -82,7 +80,7 @@ export function stateServices(states: States): Service[] {
       effect: "write",
       input: s.object({ id }),
       route: "DELETE /api/widgets/:id/state",
-      run: (input, context) => states.change(input.id, { ops: replacing({}) }, context),
+      run: ({ id }, context) => states.alone(id, () => states.change(id, { ops: replacing({}) }, context)),
     }),
   ];
 }
@@ -102,10 +100,10 @@ async function afterRest(snapshot: Snapshot): Promise<Snapshot> {
  * A tab that closes, or loses its connection, sends again what it has no answer for, and more behind it.
  * The operations that did arrive are skipped, and do not make the rest stale.
  */
-function skippingRepeats(states: States): (input: PatchInput, context: CallContext) => Snapshot {
+function skippingRepeats(states: States): (input: PatchInput, context: CallContext) => Promise<Snapshot> {
   const stored = new Map<string, { count: number; revision: number }>();
-  return (input, context) => {
-    if (!input.writer) return states.change(input.id, input, context);
+  return async (input, context) => {
+    if (!input.writer) return await states.change(input.id, input, context);
     const { name, offset } = input.writer;
     const key = `${input.id} ${name}`;
     const last = stored.get(key);
@@ -113,7 +111,7 @@ function skippingRepeats(states: States): (input: PatchInput, context: CallConte
     const ops = isRepeat ? input.ops.slice(last.count - offset) : input.ops;
     if (ops.length === 0) return states.get(input.id);
     const baseRevision = isRepeat && input.baseRevision === last.revision - 1 ? last.revision : input.baseRevision;
-    const snapshot = states.change(input.id, { ...input, ops, baseRevision }, context);
+    const snapshot = await states.change(input.id, { ...input, ops, baseRevision }, context);
     stored.delete(key);
     stored.set(key, { count: offset + input.ops.length, revision: snapshot.revision });
     if (stored.size > MAX_WRITERS) stored.delete(stored.keys().next().value ?? key);

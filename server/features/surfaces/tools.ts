@@ -124,9 +124,8 @@ export function surfaceTools({ host, library, workshop, briefings }: Parts): Ser
         const { name } = shelf.lookUp(input.id);
         if (input.opsFile) requireTool(host.bus.registry, "read_file", context);
         const ops = await (await data()).opsOf(input, context, host.config.limits.jsonBodyBytes);
-        await states.rehearse(input.id, ops, context);
         return await briefings.around(input.id, context, async () => {
-          const { revision } = states.change(input.id, { ops }, context);
+          const { revision } = await states.alone(input.id, () => states.change(input.id, { ops }, context));
           return { id: input.id, name, applied: ops.length, revision };
         });
       },

@@ -2,9 +2,8 @@ import { formatBytes } from "../../../common/format-bytes.ts";
 import { s } from "../../bus/schema.ts";
 import { service } from "../../bus/service.ts";
 import { BorError } from "../../platform/errors.ts";
-import { parseJson } from "../../platform/json.ts";
+import { parseJsonBytes } from "../../platform/json.ts";
 import { readBody } from "../../platform/read-body.ts";
-import { decodeText } from "../../platform/text.ts";
 import { describeBuilt } from "./model-views.ts";
 import type { Parts } from "./parts.ts";
 import { fields } from "./surface.ts";
@@ -70,7 +69,7 @@ export function setUpTransfer({ host, library, workshop }: Parts): void {
     spec: "POST /api/surfaces/import",
     async handle({ request, caller, signal }) {
       const source = "The file";
-      const content = parseJson(decodeText(await readBody(request, MAX_IMPORT_BYTES, source), source), source);
+      const content = await parseJsonBytes(await readBody(request, MAX_IMPORT_BYTES, source), source);
       return await host.bus.call(IMPORT_URI, content, { caller, signal });
     },
   });

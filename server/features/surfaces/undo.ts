@@ -1,9 +1,10 @@
 import { s } from "../../bus/schema.ts";
 import { parse } from "../../bus/schema-check.ts";
-import { parseJson } from "../../platform/json.ts";
+import { parseJson, parseJsonBytes } from "../../platform/json.ts";
+import { Pace } from "../../platform/pace.ts";
 import type { History } from "../../store/history.ts";
 import { keptForm, type Library, SURFACE_KIND } from "./store/library.ts";
-import { jsonOf } from "./store/state-json.ts";
+import { encodeAhead, piecesOf } from "./store/state-json.ts";
 import { replacing, STATE_KIND } from "./store/states.ts";
 import { blueprintFields, kindOf } from "./surface.ts";
 
@@ -35,11 +36,19 @@ export function addUndoKinds(history: History, library: Library): void {
   history.kinds.set(STATE_KIND, {
     describe: (id) => `the data of ${describe(id)}`,
     format: "json",
-    read: (id) => (shelf.has(id) ? jsonOf(states.get(id).state) : undefined),
+    alone: (id, work) => states.alone(id, work),
+    async read(id) {
+      if (!shelf.has(id)) return undefined;
+      const { state } = states.get(id);
+      await encodeAhead(state, new Pace());
+      return piecesOf(state);
+    },
     isUnused: (id) => shelf.has(id) && states.isUnused(id),
-    write(id, content) {
+    async write(id, content) {
       // No content means that the surface is about to go, and it takes its data to the trash.
-      if (content) states.change(id, { ops: replacing(parseJson(content.toString(), SOURCE)), unprompted: true });
+      if (!content) return;
+      const state = await parseJsonBytes(content, SOURCE);
+      await states.change(id, { ops: replacing(state), unprompted: true });
     },
   });
 }

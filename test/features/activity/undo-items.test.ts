@@ -32,6 +32,51 @@ test("state is reverted by path, so entries that the user added later stay, and 
   expect(await stateOf(bor)).toEqual({ items: [{ id: 2 }, { id: 3 }] });
 });
 
+const manyItems = Array.from({ length: 20_000 }, (_, id) => ({
+  id,
+  note: `Row ${id} of the ledger, ${"é".repeat(40)}`,
+}));
+
+test("a small patch of a large state keeps little, and is undone exactly after a pruning and a restart", async () => {
+  const bor = await startPresence({ model: [] });
+  await turnOf(bor, [create]);
+  await bor.api("PUT", `/api/widgets/${id}/state`, { state: { items: manyItems } });
+  const removing = (index) =>
+    turnOf(bor, [calls("mutate_surface_data", { id, ops: [{ op: "remove", path: `/items/${index}` }] })]);
+  const first = await removing(5);
+  const keptLength = keptCopies(bor).join("").length;
+  const second = await removing(9000);
+  expect(keptCopies(bor).join("").length - keptLength).toBeLessThan(200_000);
+
+  // The copies of a deleted chat go, and what it shared with the other stays.
+  await bor.api("DELETE", `/api/chats/${first.chatId}`);
+  await bor.restart();
+  expect(keptCopies(bor).join()).not.toContain("Row 5 of");
+  expect((await bor.api("GET", `/api/turns/${second.turnId}/changes`)).changes).toMatchObject([{ action: "changed" }]);
+  const { undoId } = await undo(bor, second.turnId);
+  expect(JSON.stringify((await stateOf(bor)).items) === JSON.stringify(manyItems.toSpliced(5, 1))).toBe(true);
+  await undo(bor, undoId);
+  expect((await stateOf(bor)).items).toHaveLength(19_998);
+});
+
+test("an app that writes all through the undo of its large state loses nothing", async () => {
+  const bor = await startPresence({ model: [] });
+  await turnOf(bor, [create]);
+  await bor.api("PUT", `/api/widgets/${id}/state`, { state: { items: manyItems } });
+  const { turnId } = await turnOf(bor, [calls("mutate_surface_data", { id, ...adding({ id: "model" }) })]);
+  const added = [];
+  const add = async () => {
+    added.push({ id: `app ${added.length}` });
+    await bor.api("PATCH", `/api/widgets/${id}/state`, { ...adding(added.at(-1)), brief: true });
+  };
+  await add();
+  const undoing = { isOver: false };
+  const result = undo(bor, turnId).finally(() => (undoing.isOver = true));
+  while (!undoing.isOver) await add();
+  expect(await result).toMatchObject({ restored: [{ target: id }], conflicts: [] });
+  expect((await stateOf(bor)).items.slice(manyItems.length)).toEqual(added);
+});
+
 test("an update and a create are undone, and a create comes back with its data", async () => {
   const bor = await startPresence({ model: [] });
   const made = await turnOf(bor, [create]);

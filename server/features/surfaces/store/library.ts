@@ -9,7 +9,7 @@ import { type Blueprint, type Code, grantSubjectOf, kindOf, type Manifest, type 
 import { type Attachment, Attachments } from "./attachments.ts";
 import { Shelf } from "./shelf.ts";
 import { StateFile } from "./state-file.ts";
-import { jsonOf } from "./state-json.ts";
+import { piecesOf } from "./state-json.ts";
 import { type Keeper, replacing, STATE_KIND, States, UNUSED_FILE } from "./states.ts";
 import { type Thumbnails, writeThumbnails } from "./thumbnails.ts";
 import { Trash, type TrashEntry } from "./trash.ts";
@@ -108,7 +108,7 @@ export class Library {
   remove(id: string, by?: Keeper): string {
     const folder = this.shelf.folderOf(id);
     if (by?.turn) {
-      by.keep({ kind: STATE_KIND, target: id, before: jsonOf(this.states.get(id).state), after: undefined });
+      by.keep({ kind: STATE_KIND, target: id, before: piecesOf(this.states.get(id).state), after: undefined });
       by.keep({ kind: SURFACE_KIND, target: id, before: keptForm(this.shelf.blueprintOf(id)), after: undefined });
     }
     this.states.close(id);
@@ -175,7 +175,7 @@ function keepArrival(id: string, by: Keeper | undefined, read: () => [Blueprint,
   if (!by?.turn) return;
   const [blueprint, state] = read();
   by.keep({ kind: SURFACE_KIND, target: id, before: undefined, after: keptForm(blueprint) });
-  by.keep({ kind: STATE_KIND, target: id, before: undefined, after: jsonOf(state) });
+  by.keep({ kind: STATE_KIND, target: id, before: undefined, after: piecesOf(state) });
 }
 
 function isAfterOutside({ afterOutside, by }: Provenance): true | undefined {

@@ -5,12 +5,13 @@ import { applyPatch } from "../../../../common/json-patch.ts";
 import { s } from "../../../bus/schema.ts";
 import { parser } from "../../../bus/schema-check.ts";
 import type { Kernel } from "../../../extensions/host.ts";
-import { checkDepth, MAX_JSON_DEPTH } from "../../../platform/json.ts";
+import { checkDepth, isObject, MAX_JSON_DEPTH } from "../../../platform/json.ts";
+import type { Pace } from "../../../platform/pace.ts";
 import { tooLarge } from "../../../platform/read-body.ts";
 import { AppendLog } from "../../../store/append-log.ts";
 import { damagedFile, JsonDocument } from "../../../store/document.ts";
 import type { Snapshot } from "../surface.ts";
-import { jsonOf } from "./state-json.ts";
+import { encodeAhead, jsonBytesOf, piecesOf } from "./state-json.ts";
 
 const parseSnapshot = parser(s.object({ revision: s.integer({ minimum: 0 }), state: s.json() }));
 const parseEntry = parser(s.object({ revision: s.integer(), ops: s.array(s.json()) }));
@@ -65,20 +66,27 @@ export class StateFile {
     return this.#current;
   }
 
+  /** Does the encoding that `plan` needs, and shares the event loop meanwhile. */
+  async prepare(ops: readonly unknown[], pace: Pace): Promise<void> {
+    if (this.#bytes === undefined) await encodeAhead(this.#current.state, pace);
+    const [only] = ops;
+    if (ops.length === 1 && isObject(only)) await encodeAhead(only.value ?? null, pace);
+  }
+
   plan(ops: readonly unknown[]): PlannedChange {
     const maxBytes = this.#parts.config.limits.surfaceStateBytes;
-    this.#bytes ??= jsonOf(this.#current.state).length;
+    this.#bytes ??= jsonBytesOf(this.#current.state);
     let [kept, added] = [this.#bytes, 0];
     const state = applyPatch(this.#current.state, ops, (value, keys) => {
       if (keys.length >= MAX_JSON_DEPTH) checkDepth([], STATE, 0);
       checkDepth(value, STATE, MAX_JSON_DEPTH - 1 - keys.length);
       if (keys.length === 0) kept = 0;
-      // Not `jsonOf`, unless it is the whole patch: a later operation may change what this one has moved.
-      added += (ops.length === 1 ? jsonOf(value).length : sizeOf(value)) + sizeOf(keys.at(-1) ?? "") + 2;
+      // Not `jsonBytesOf`, unless it is the whole patch: a later operation may change what this one has moved.
+      added += (ops.length === 1 ? jsonBytesOf(value) : sizeOf(value)) + sizeOf(keys.at(-1) ?? "") + 2;
       // Copies of copies double the state with each step, so this cannot wait for the end.
       if (added > 2 * maxBytes) throw tooLarge(STATE, maxBytes);
     });
-    const bytes = kept + added <= maxBytes ? kept + added : jsonOf(state).length;
+    const bytes = kept + added <= maxBytes ? kept + added : jsonBytesOf(state);
     // Under a limit that was lowered, a state can still shrink.
     if (bytes > maxBytes && bytes >= this.#bytes) throw tooLarge(STATE, maxBytes);
     return { base: this.#current, state, bytes, opsJson: added <= MAX_LOG_BYTES ? JSON.stringify(ops) : undefined };
@@ -119,11 +127,11 @@ export class StateFile {
   }
 
   #store(snapshot: Snapshot): void {
-    const json = jsonOf(snapshot.state);
+    const pieces = piecesOf(snapshot.state);
     const opening = Buffer.from(`{"revision":${snapshot.revision},"state":`);
-    this.#parts.disk.replace(this.#path, Buffer.concat([opening, json, Buffer.from("}\n")]));
+    this.#parts.disk.replace(this.#path, Buffer.concat([opening, ...pieces, Buffer.from("}\n")]));
     this.#current = snapshot;
-    this.#bytes = json.length;
+    this.#bytes = pieces.reduce((sum, piece) => sum + piece.length, 0);
     this.#unfolded = [];
     if (this.#hasLog) this.#trimLog().catch((error) => this.#parts.log.warn(`Could not trim ${this.#log.path}`, error));
   }

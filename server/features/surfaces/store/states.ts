@@ -1,4 +1,4 @@
-// The one live store. Every writer comes through `change`, which runs to its end without waiting, so none interleave.
+// The one live store. Every writer comes through `change`, inside `alone`, so none interleave.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Operation } from "../../../../common/json-patch.ts";
@@ -7,9 +7,10 @@ import type { CallContext } from "../../../bus/service.ts";
 import type { Kernel } from "../../../extensions/host.ts";
 import { BorError } from "../../../platform/errors.ts";
 import { Pace } from "../../../platform/pace.ts";
+import { Queue } from "../../../platform/queue.ts";
 import type { Snapshot } from "../surface.ts";
 import { type PlannedChange, StateFile } from "./state-file.ts";
-import { jsonOf } from "./state-json.ts";
+import { encodeAhead, piecesOf } from "./state-json.ts";
 
 export const STATE_KIND = "surface-state";
 
@@ -34,7 +35,7 @@ export class States {
   readonly #folderOf: (id: string) => string;
   /** The one used last stands last. */
   readonly #loaded = new Map<string, StateFile>();
-  readonly #rehearsed = new WeakMap<Write["ops"], PlannedChange>();
+  readonly #writers = new Map<string, { queue: Queue; count: number }>();
 
   /** `folderOf` throws when there is no such surface. */
   constructor(kernel: Kernel, folderOf: (id: string) => string) {
@@ -46,28 +47,20 @@ export class States {
     return this.#fileOf(id).current;
   }
 
-  /**
-   * Does the slow parts of a change ahead of it, and shares the event loop between them. `change` uses the work if no
-   * other writer came first, and it is `change` that reports a fault.
-   */
-  async rehearse(id: string, ops: Write["ops"], by: Keeper): Promise<void> {
-    const pace = new Pace();
-    await pace.rest();
-    let planned: PlannedChange;
+  /** Runs `work` once the earlier writers of this state are done, and holds the later ones off. */
+  async alone<T>(id: string, work: () => T | Promise<T>): Promise<T> {
+    const writers = this.#writers.get(id) ?? { queue: new Queue(), count: 0 };
+    this.#writers.set(id, writers);
+    writers.count++;
     try {
-      planned = this.#fileOf(id).plan(ops);
-    } catch {
-      return;
+      return await writers.queue.run(work);
+    } finally {
+      if (--writers.count === 0) this.#writers.delete(id);
     }
-    this.#rehearsed.set(ops, planned);
-    for (const state of by.turn ? [planned.base.state, planned.state] : []) {
-      if (pace.isDue()) await pace.rest();
-      jsonOf(state);
-    }
-    if (pace.isDue()) await pace.rest();
   }
 
-  change(id: string, { ops, baseRevision, unprompted }: Write, by?: Keeper): Snapshot {
+  async change(id: string, { ops, baseRevision, unprompted }: Write, by?: Keeper): Promise<Snapshot> {
+    const rehearsed = await this.#rehearse(id, ops, by);
     const file = this.#fileOf(id);
     const before = file.current;
     if (baseRevision !== undefined && baseRevision !== before.revision) {
@@ -76,11 +69,10 @@ export class States {
         `The state is at revision ${before.revision}, not ${baseRevision}, so nothing was written. Read it again, or send a patch.`,
       );
     }
-    const rehearsed = this.#rehearsed.get(ops);
     const planned = rehearsed?.base === before ? rehearsed : withPatchErrors(() => file.plan(ops));
     if (planned.state === before.state) return before;
     if (by?.turn) {
-      by.keep({ kind: STATE_KIND, target: id, before: jsonOf(before.state), after: jsonOf(planned.state) });
+      by.keep({ kind: STATE_KIND, target: id, before: piecesOf(before.state), after: piecesOf(planned.state) });
     }
     if (!unprompted) this.#noteEntry(id, by);
     file.commit(planned);
@@ -102,6 +94,28 @@ export class States {
 
   closeAll(): void {
     for (const id of this.#loaded.keys()) this.close(id);
+  }
+
+  /**
+   * Does the slow parts of a change ahead of it, and shares the event loop between them. The surface may be deleted or
+   * unloaded meanwhile, so `change` checks that the plan still holds, and it is `change` that reports a fault.
+   */
+  async #rehearse(id: string, ops: Write["ops"], by: Keeper | undefined): Promise<PlannedChange | undefined> {
+    const pace = new Pace();
+    await pace.rest();
+    try {
+      const file = this.#fileOf(id);
+      await file.prepare(ops, pace);
+      const planned = file.plan(ops);
+      for (const state of by?.turn ? [planned.base.state, planned.state] : []) {
+        await encodeAhead(state, pace);
+        await this.#kernel.history.storeAhead(piecesOf(state), pace);
+      }
+      if (pace.isDue()) await pace.rest();
+      return planned;
+    } catch {
+      return undefined;
+    }
   }
 
   #noteEntry(id: string, by: Keeper | undefined): void {
