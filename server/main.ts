@@ -1,7 +1,7 @@
 // The `bor` command. It loads only the subcommand that it needs.
 import { version } from "../package.json";
-import { print, printError } from "./cli/command.ts";
 import { COMMANDS } from "./cli/commands.ts";
+import { print, printError } from "./cli/output.ts";
 import { BorError, errnoOf, toBorError } from "./platform/errors.ts";
 import { own } from "./platform/json.ts";
 import { didYouMean } from "./platform/nearest.ts";

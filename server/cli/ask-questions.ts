@@ -2,7 +2,7 @@ import { openSync } from "node:fs";
 import type { Decision } from "../bus/approvals.ts";
 import { messageOf } from "../platform/errors.ts";
 import type { Client } from "./client.ts";
-import { printError } from "./command.ts";
+import { printError } from "./output.ts";
 import { type ApprovalEvent, approvalQuestion, decisionFrom, describeApproval } from "./turn-display.ts";
 
 /** Puts a turn's approvals to the terminal, one at a time, while its events go on arriving. */

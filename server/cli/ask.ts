@@ -5,9 +5,10 @@ import { readBody } from "../platform/read-body.ts";
 import { decodeText } from "../platform/text.ts";
 import { Questions } from "./ask-questions.ts";
 import type { Client } from "./client.ts";
-import { command, print, printError, printJson } from "./command.ts";
+import { command } from "./command.ts";
 import { withPresence } from "./connect.ts";
-import { printable, TurnDisplay } from "./turn-display.ts";
+import { print, printError, printExactly, printJson } from "./output.ts";
+import { TurnDisplay } from "./turn-display.ts";
 
 type Done = Extract<TurnEvent, { type: "done" }>;
 
@@ -35,6 +36,7 @@ progress to stderr if that is a terminal. Exits 1 unless the model answered.
     allow: { type: "string", multiple: true },
     json: { type: "boolean" },
   },
+  maxWords: Infinity,
   async run({ model = process.env.BOR_MODEL || undefined, agent, chat: chatId, allow, json = false }, words) {
     const typed = words.join(" ");
     const piped = await readPiped({ isOptional: typed !== "" });
@@ -95,12 +97,12 @@ async function ask(client: Client, body: object, asJson: boolean): Promise<numbe
     else if (event.type === "tool_result") {
       isStepOver = true;
       questions.withdraw(event.callId);
-      if (event.error?.code === "denied" && !process.stderr.isTTY) printError(`bor: ${printable(event.error.message)}`);
+      if (event.error?.code === "denied" && !process.stderr.isTTY) printError(`bor: ${event.error.message}`);
     } else if (event.type === "done") {
       screen.endLine();
       const { type: _type, ...ending } = event;
       if (asJson) printJson({ ...ids, text: reply, ...ending });
-      else if (!isLive && reply !== "") print(reply.replace(/\n$/, ""));
+      else if (!isLive && reply !== "") printExactly(reply.replace(/\n$/, ""));
       return exitCodeFor(event);
     }
   }
@@ -121,7 +123,7 @@ function terminalDisplay(isLive: boolean): { display: TurnDisplay; endLine: () =
     },
     progress(line) {
       endLine();
-      if (process.stderr.isTTY) printError(line);
+      if (process.stderr.isTTY) process.stderr.write(`${line}\n`);
     },
   });
   return { display, endLine };
@@ -137,6 +139,6 @@ function stopOnSignal(client: Client, id: string): void {
 function exitCodeFor({ reason, error, cutShort }: Done): number {
   if (cutShort) printError("bor: the model's output limit cut the reply short.");
   if (reason === "answered") return 0;
-  printError(`bor: ${printable(error?.message ?? "The turn was stopped.")}`);
+  printError(`bor: ${error?.message ?? "The turn was stopped."}`);
   return 1;
 }

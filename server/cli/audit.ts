@@ -2,8 +2,9 @@ import type { AuditPage } from "../features/activity/audit-query.ts";
 import type { Verdict } from "../features/activity/audit-verify.ts";
 import { BorError } from "../platform/errors.ts";
 import type { AuditLine } from "../store/audit.ts";
-import { command, print, printJson } from "./command.ts";
+import { command } from "./command.ts";
 import { withPresence } from "./connect.ts";
+import { print, printJson, report } from "./output.ts";
 
 export default command({
   help: `
@@ -17,16 +18,12 @@ tail     Prints the last lines, 20 by default`,
     lines: { type: "string", short: "n", default: "20" },
     turn: { type: "string" },
   },
+  maxWords: 1,
   async run({ json, lines, turn }, [action]) {
     if (action === "verify") {
       const verdict = await withPresence((client) => client.call<Verdict>("bos://history/audit/verify"));
-      if (json) printJson(verdict);
-      else
-        print(
-          verdict.ok
-            ? `The audit log is whole: ${verdict.lines} lines.`
-            : `The audit log was changed:\n${verdict.faults.join("\n")}`,
-        );
+      const changed = `The audit log was changed:\n${verdict.faults.join("\n")}`;
+      report(json, verdict, verdict.ok ? `The audit log is whole: ${verdict.lines} lines.` : changed);
       return verdict.ok ? 0 : 1;
     }
     if (action !== "tail") throw new BorError("invalid", "Say `bor audit verify` or `bor audit tail`.");

@@ -4,8 +4,9 @@ import type { DomainView, LintReport, ResourceView } from "../features/discovery
 import { BorError } from "../platform/errors.ts";
 import { own, parseJson } from "../platform/json.ts";
 import type { Client } from "./client.ts";
-import { command, print, printJson } from "./command.ts";
+import { command } from "./command.ts";
 import { withPresence } from "./connect.ts";
+import { print, printJson } from "./output.ts";
 
 interface Request {
   client: Client;
@@ -79,6 +80,7 @@ Usage: bor bos <action> [--json]
   reload                     Load services.json again; a file with errors changes nothing
   middleware-status          Show the rate limit, the breakers, the cache and the retries`,
   options: { json: { type: "boolean" }, all: { type: "boolean" }, args: { type: "string" } },
+  maxWords: 2,
   async run({ json, all, args }, [name = "", word]) {
     const action = own(ACTIONS, name);
     if (!action) throw new BorError("invalid", `Choose one of: ${Object.keys(ACTIONS).join(", ")}. See --help.`);

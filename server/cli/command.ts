@@ -1,5 +1,6 @@
 import { type ParseArgsConfig, parseArgs } from "node:util";
 import { BorError, messageOf } from "../platform/errors.ts";
+import { print } from "./output.ts";
 
 type Options = NonNullable<ParseArgsConfig["options"]>;
 type Parsed<O extends Options> = ReturnType<typeof parseArgs<{ options: O; allowPositionals: true }>>;
@@ -11,6 +12,8 @@ interface Definition<O extends Options> {
   /** What `--help` prints. */
   help: string;
   options: O;
+  /** How many words it takes beside its options; none by default. `bor stop work` must not stop another presence. */
+  maxWords?: number;
   run(flags: Parsed<O>["values"], words: string[]): Promise<number | void>;
 }
 
@@ -24,18 +27,8 @@ export function command<const O extends Options>(definition: Definition<O>): Com
     } catch (cause) {
       throw new BorError("invalid", `${messageOf(cause).split(". ")[0]}. See --help.`, { cause });
     }
+    const extra = parsed.positionals[definition.maxWords ?? 0];
+    if (extra !== undefined) throw new BorError("invalid", `Unexpected argument "${extra}". See --help.`);
     return await definition.run(parsed.values, parsed.positionals);
   };
-}
-
-export function print(text: string): void {
-  process.stdout.write(`${text}\n`);
-}
-
-export function printJson(value: unknown): void {
-  print(JSON.stringify(value, null, 2));
-}
-
-export function printError(text: string): void {
-  process.stderr.write(`${text}\n`);
 }

@@ -4,7 +4,7 @@ import { BorError } from "../platform/errors.ts";
 import type { Presence } from "../presence/boot.ts";
 import { pathsFor, resolveDataDir } from "../presence/paths.ts";
 import { Client } from "./client.ts";
-import { printError } from "./command.ts";
+import { printError } from "./output.ts";
 import { wakeIfSupervised } from "./presence-wake.ts";
 
 const RETRY_MS = 25;
@@ -52,10 +52,13 @@ function closeWhenIdle(presence: Presence): Promise<void> {
   });
 }
 
+export interface Gateway {
+  client: Client;
+  url: string;
+}
+
 /** The running gateway, or `undefined`. The caller closes the client. */
-export async function findGateway(
-  dataDir: string = resolveDataDir(process.env),
-): Promise<{ client: Client; url: string } | undefined> {
+export async function findGateway(dataDir: string = resolveDataDir(process.env)): Promise<Gateway | undefined> {
   const client = await Client.connect(dataDir);
   const url = (await client?.json<Pick<Status, "url">>({ method: "GET", path: "/api/gateway" }))?.url;
   if (client && url) return { client, url };
@@ -63,7 +66,7 @@ export async function findGateway(
   return undefined;
 }
 
-export async function requireGateway(): Promise<{ client: Client; url: string }> {
+export async function requireGateway(): Promise<Gateway> {
   await wakeIfSupervised(resolveDataDir(process.env));
   const gateway = await findGateway();
   if (!gateway) throw new BorError("unavailable", "The presence is not running. Start it with `bor start`.");

@@ -2,8 +2,9 @@ import type { Run } from "../features/cron/job.ts";
 import type { JobView } from "../features/cron/views.ts";
 import { BorError } from "../platform/errors.ts";
 import type { Client } from "./client.ts";
-import { command, print, printError, printJson } from "./command.ts";
+import { command } from "./command.ts";
 import { withPresence } from "./connect.ts";
+import { print, printError, printJson, report } from "./output.ts";
 import { oneLine } from "./turn-display.ts";
 
 const LINE_LENGTH = 300;
@@ -26,8 +27,11 @@ async function run(client: Client, id: string, json: boolean | undefined): Promi
   });
   const record = await client.call<Run>("bos://schedule/cron/run", { id }).finally(() => stop.abort());
   await watching;
-  if (json) printJson(record);
-  else print([record.outcome, record.summary && oneLine(record.summary, LINE_LENGTH)].filter(Boolean).join(": "));
+  report(
+    json,
+    record,
+    [record.outcome, record.summary && oneLine(record.summary, LINE_LENGTH)].filter(Boolean).join(": "),
+  );
   return record.outcome === "ok" || record.outcome === "silent" ? 0 : 1;
 }
 
@@ -47,6 +51,7 @@ Usage: bor cron list [--json]
 Lists the reminders and jobs, or runs one now with the rights that it has when nobody is there.
 \`run\` waits for the end of the run, and exits 1 if it failed.`,
   options: { json: { type: "boolean" } },
+  maxWords: 2,
   async run({ json }, [action = "list", id]) {
     if (action === "list") return await withPresence((client) => list(client, json));
     if (action !== "run") throw new BorError("invalid", "Choose list or run. See --help.");

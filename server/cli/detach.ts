@@ -5,8 +5,7 @@ import { sleep, systemClock } from "../platform/clock.ts";
 import { BorError } from "../platform/errors.ts";
 import { packageRoot } from "../platform/package-root.ts";
 import { makeFolder } from "../store/disk.ts";
-import type { Client } from "./client.ts";
-import { findGateway } from "./connect.ts";
+import { findGateway, type Gateway } from "./connect.ts";
 
 const CHECK_EVERY_MS = 25;
 const START_WITHIN_MS = 60_000;
@@ -16,7 +15,7 @@ export async function startDetached(
   dataDir: string,
   port?: number,
   command: "start" | "supervise" = "start",
-): Promise<{ client: Client; url: string }> {
+): Promise<Gateway> {
   makeFolder(join(dataDir, "logs"));
   const logPath = join(dataDir, "logs", "presence.log");
   const log = openSync(logPath, "a", 0o600);
@@ -35,15 +34,24 @@ export async function startDetached(
   child.unref();
   closeSync(log);
 
+  return await awaitGateway(dataDir, logPath, () =>
+    child.exitCode === null && child.signalCode === null
+      ? undefined
+      : readFileSync(logPath).subarray(logStart).toString(),
+  );
+}
+
+/** Waits for a presence that is starting. `lastWords` gives what it printed, once it has ended. */
+export async function awaitGateway(
+  dataDir: string,
+  log: string,
+  lastWords?: () => string | undefined,
+): Promise<Gateway> {
   for (const deadline = Date.now() + START_WITHIN_MS; Date.now() < deadline; await sleep(systemClock, CHECK_EVERY_MS)) {
-    const hasEnded = child.exitCode !== null || child.signalCode !== null;
+    const cause = lastWords?.();
     const gateway = await findGateway(dataDir);
     if (gateway) return gateway;
-    if (hasEnded)
-      throw new BorError(
-        "failed",
-        `The presence did not start:\n${readFileSync(logPath).subarray(logStart).toString().trim()}`,
-      );
+    if (cause !== undefined) throw new BorError("failed", `The presence did not start:\n${cause.trim()}`);
   }
-  throw new BorError("timeout", `The presence has not started within a minute. See ${logPath}.`);
+  throw new BorError("timeout", `The presence has not started within a minute. See ${log}.`);
 }

@@ -13,6 +13,7 @@ import { probeSandbox } from "../platform/sandbox/probe.ts";
 import { checkFormat } from "../presence/format.ts";
 import { createKernel } from "../presence/kernel.ts";
 import { pathsFor, resolveDataDir } from "../presence/paths.ts";
+import { dayReader } from "../providers/local-day.ts";
 import type { Client } from "./client.ts";
 import { withPresence } from "./connect.ts";
 
@@ -82,7 +83,8 @@ function checkConfig(env: NodeJS.ProcessEnv): Finding {
   const paths = pathsFor(resolveDataDir(env));
   const warnings: string[] = [];
   const writeLog = (line: string): void => void warnings.push(line.replace(/^warning: /, ""));
-  createKernel({ paths, env, clock: systemClock, writeLog });
+  const { config } = createKernel({ paths, env, clock: systemClock, writeLog });
+  dayReader(config.current.timeZone); // A start leaves the zone unchecked, and a wrong one fails every turn.
   if (warnings.length > 0)
     return { status: "warning", detail: warnings.join(" "), fix: "Correct or remove what is named." };
   const path = paths.at("config.json");

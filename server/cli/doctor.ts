@@ -1,5 +1,6 @@
-import { command, print, printJson } from "./command.ts";
+import { command } from "./command.ts";
 import { examine } from "./doctor-checks.ts";
+import { print, printJson } from "./output.ts";
 
 const MARKS = { ok: "ok  ", warning: "warn", failed: "FAIL", skipped: "skip" };
 

@@ -1,15 +1,15 @@
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { terminalText } from "../../common/terminal-text.ts";
 import type { MemoryStatus } from "../features/memory/memory.ts";
 import { BorError } from "../platform/errors.ts";
 import { resolveDataDir } from "../presence/paths.ts";
 import { makeFolder } from "../store/disk.ts";
 import type { Client } from "./client.ts";
-import { command, print, printJson } from "./command.ts";
+import { command } from "./command.ts";
 import { withPresence } from "./connect.ts";
 import { findOpenClaw } from "./import/openclaw.ts";
 import { type Plan, planImport } from "./import/plan.ts";
+import { report } from "./output.ts";
 
 interface Report {
   workspace: string;
@@ -31,13 +31,14 @@ It copies no key, replaces nothing that BOR has, and changes nothing in OpenClaw
   --dry-run         Say what it would do
   --workspace DIR   By default the main agent's, as OpenClaw finds it`,
   options: { "dry-run": { type: "boolean", default: false }, workspace: { type: "string" }, json: { type: "boolean" } },
-  async run({ "dry-run": dryRun, workspace, json }, [product, extra]) {
-    if (product !== "openclaw" || extra) throw new BorError("invalid", "Write `bor import openclaw`. See --help.");
+  maxWords: 1,
+  async run({ "dry-run": dryRun, workspace, json }, [product]) {
+    if (product !== "openclaw") throw new BorError("invalid", "Write `bor import openclaw`. See --help.");
     const dataDir = resolveDataDir(process.env);
     const source = findOpenClaw(process.env, workspace);
     const plan = planImport(source, dataDir);
     const added = dryRun ? undefined : await withPresence((client) => carryOut(plan, client, dataDir));
-    const report: Report = {
+    const outcome: Report = {
       workspace: source.workspace,
       dryRun,
       settings: plan.settings.map(({ key }) => key),
@@ -45,8 +46,7 @@ It copies no key, replaces nothing that BOR has, and changes nothing in OpenClaw
       skills: plan.skills.map(({ folder }) => folder),
       leftBehind: plan.leftBehind,
     };
-    if (json) printJson(report);
-    else print(terminalText(reportLines(report).join("\n")));
+    report(json, outcome, reportLines(outcome).join("\n"));
   },
 });
 

@@ -1,15 +1,13 @@
 // `bor mcp install`: shows what will run, asks for what is missing, and installs exactly that.
 import { readFileSync, statSync } from "node:fs";
-import { createInterface } from "node:readline/promises";
-import { Writable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { terminalText } from "../../common/terminal-text.ts";
 import type { InstallRequest } from "../features/mcp/market/install.ts";
 import type { Field, InstallPreview, ServerView, Suggestion } from "../features/mcp/views.ts";
 import { BorError } from "../platform/errors.ts";
 import { decodeText } from "../platform/text.ts";
 import type { Client } from "./client.ts";
-import { printError } from "./command.ts";
+import { printError } from "./output.ts";
+import { askLine, confirm } from "./question.ts";
 
 export interface InstallFlags {
   name?: string;
@@ -21,11 +19,11 @@ export interface InstallFlags {
 export async function install(client: Client, words: string[], flags: InstallFlags): Promise<ServerView[]> {
   const request = await requestOf(client, words, flags);
   const { servers } = await client.call<InstallPreview>("bos://marketplace/servers/preview", request);
-  for (const { name, runs } of servers) printError(terminalText(`${name}: ${runs}`));
+  for (const { name, runs } of servers) printError(`${name}: ${runs}`);
   // What the owner wrote needs no second look. A listing was written by a stranger.
   if (request.id !== undefined && !flags.yes) {
     if (!process.stdin.isTTY) throw new BorError("denied", "Nothing was installed. To run the above, add --yes.");
-    if (!/^y/i.test(await ask("It runs with your rights, outside the sandbox. Install it? [y/N] "))) {
+    if (!(await confirm("It runs with your rights, outside the sandbox. Install it?"))) {
       throw new BorError("cancelled", "Nothing was installed.");
     }
   }
@@ -65,17 +63,5 @@ function pairOf(setting: string): [string, string] {
 
 function askFor({ name, description, required, secret, default: fallback }: Field): Promise<string> {
   const note = fallback ?? (required ? "" : "optional");
-  return ask(terminalText(`${name}${description && ` (${description})`}${note && ` [${note}]`}: `), secret);
-}
-
-async function ask(question: string, isHidden = false): Promise<string> {
-  const output = isHidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
-  const terminal = createInterface({ input: process.stdin, output, terminal: true });
-  if (isHidden) process.stderr.write(question);
-  try {
-    return await terminal.question(question);
-  } finally {
-    terminal.close();
-    if (isHidden) process.stderr.write("\n");
-  }
+  return askLine(`${name}${description && ` (${description})`}${note && ` [${note}]`}: `, { isHidden: secret });
 }

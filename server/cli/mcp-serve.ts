@@ -10,9 +10,9 @@ import { readBody } from "../platform/read-body.ts";
 import { resolveDataDir } from "../presence/paths.ts";
 import { makeFolder } from "../store/disk.ts";
 import type { Client } from "./client.ts";
-import { print } from "./command.ts";
 import { findGateway } from "./connect.ts";
 import { startDetached } from "./detach.ts";
+import { printExactly } from "./output.ts";
 import { wakeIfSupervised } from "./presence-wake.ts";
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
@@ -36,12 +36,12 @@ export async function serveOverStdio(): Promise<void> {
         signal,
       });
       const reply = await readBody(response, MAX_REPLY_BYTES, "The reply");
-      if (reply.length > 0) print(reply.toString());
+      if (reply.length > 0) printExactly(reply.toString());
     } catch (cause) {
       const { code, message } = toBorError(cause);
       const hint = code === "unauthorized" && !given ? ` For a new one, delete ${tokenPath} and connect again.` : "";
       if (!signal.aborted && id !== undefined)
-        print(JSON.stringify(errorResponse(id, new BorError(code, message + hint))));
+        printExactly(JSON.stringify(errorResponse(id, new BorError(code, message + hint))));
     }
   }
 
@@ -57,7 +57,7 @@ export async function serveOverStdio(): Promise<void> {
   }
 
   const tooLong = errorResponse(null, new RpcError(RPC.invalidRequest, "A message was too long, and was dropped."));
-  readLines(process.stdin, receive, () => print(JSON.stringify(tooLong)));
+  readLines(process.stdin, receive, () => printExactly(JSON.stringify(tooLong)));
   await once(process.stdin, "end");
   await Promise.all([...running.values()].map(({ done }) => done));
   client.close();

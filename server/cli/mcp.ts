@@ -3,9 +3,10 @@ import type { CatalogPage, InstalledView, ServerView } from "../features/mcp/vie
 import { BorError } from "../platform/errors.ts";
 import { own } from "../platform/json.ts";
 import type { Client } from "./client.ts";
-import { command, print, printJson } from "./command.ts";
+import { command } from "./command.ts";
 import { withPresence } from "./connect.ts";
 import type { InstallFlags } from "./mcp-install.ts";
+import { report } from "./output.ts";
 
 interface Request {
   client: Client;
@@ -99,12 +100,12 @@ Usage: bor mcp <action> [--json]
     yes: { type: "boolean", short: "y" },
     scope: { type: "string", multiple: true },
   },
+  maxWords: Infinity,
   async run(flags, [name = "", ...words]) {
     if (name === "serve") return await (await import("./mcp-serve.ts")).serveOverStdio();
     const action = own(ACTIONS, name);
     if (!action) throw new BorError("invalid", `Choose one of: ${Object.keys(ACTIONS).join(", ")}, serve. See --help.`);
     const [value, lines] = await withPresence((client) => action({ client, words, flags }));
-    if (flags.json) printJson(value);
-    else print(terminalText(lines.join("\n")));
+    report(flags.json, value, terminalText(lines.join("\n")));
   },
 });

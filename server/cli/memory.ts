@@ -1,7 +1,8 @@
 import { MAX_MEMORY_LENGTH, type Memory, type MemoryStatus } from "../features/memory/memory.ts";
 import { BorError } from "../platform/errors.ts";
-import { command, print, printJson } from "./command.ts";
+import { command } from "./command.ts";
 import { withPresence } from "./connect.ts";
+import { report } from "./output.ts";
 import { oneLine } from "./turn-display.ts";
 
 function statusLines({ actor, memories, profile, waiting, unread, file }: MemoryStatus): string[] {
@@ -27,15 +28,15 @@ Usage: bor memory status [--actor NAME] [--json]
 
 Counts an actor's memories, or searches them, best first. --as-of searches what held on that date.`,
   options: { json: { type: "boolean" }, actor: { type: "string" }, "as-of": { type: "string" } },
+  maxWords: Infinity,
   async run({ json, actor, "as-of": asOf }, [action = "status", ...words]) {
-    async function report<Result>(input: object, lines: (result: Result) => string[]): Promise<void> {
+    async function show<Result>(input: object, lines: (result: Result) => string[]): Promise<void> {
       const result = await withPresence((client) => client.call<Result>(`bos://memory/mos/${action}`, input));
-      if (json) printJson(result);
-      else print(lines(result).join("\n"));
+      report(json, result, lines(result).join("\n"));
     }
-    if (action === "status") return await report({ actor }, statusLines);
+    if (action === "status") return await show({ actor }, statusLines);
     if (action !== "recall") throw new BorError("invalid", "Choose status or recall. See --help.");
     if (words.length === 0) throw new BorError("invalid", "Say what to look for, as in `bor memory recall birthday`.");
-    await report({ query: words.join(" "), actor, as_of: asOf }, memoryLines);
+    await show({ query: words.join(" "), actor, as_of: asOf }, memoryLines);
   },
 });

@@ -1,7 +1,9 @@
 import { resolveDataDir } from "../presence/paths.ts";
-import { command, printJson } from "./command.ts";
+import type { SignInLink } from "../supervisor/messages.ts";
+import { command } from "./command.ts";
 import { requireGateway } from "./connect.ts";
-import { openInBrowser, printLink, type SignInLink } from "./sign-in.ts";
+import { printJson } from "./output.ts";
+import { openInBrowser, printLink } from "./sign-in.ts";
 
 export default command({
   help: `

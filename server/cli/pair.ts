@@ -1,6 +1,7 @@
 import type { ChannelView } from "../channels/types.ts";
-import { command, print, printJson } from "./command.ts";
+import { command } from "./command.ts";
 import { withPresence } from "./connect.ts";
+import { report } from "./output.ts";
 
 export default command({
   help: `
@@ -12,17 +13,18 @@ a code that you see on your own device. With no code, it lists the channels, the
 
   --revoke   Shut a paired account out`,
   options: { revoke: { type: "boolean" }, json: { type: "boolean" } },
+  maxWords: Infinity,
   run: ({ revoke, json }, words) =>
     withPresence(async (client) => {
-      const report = (result: unknown, text: string): void => (json ? printJson(result) : print(text));
       if (revoke) {
         const [id, sender] = words;
         await client.call("bos://channels/pairing/revoke", { id, sender });
-        return report({ channel: id, sender }, `${sender} is no longer paired with ${id}.`);
+        return report(json, { channel: id, sender }, `${sender} is no longer paired with ${id}.`);
       }
       if (words.length === 0) {
         const listing = await client.call<{ channels: ChannelView[] }>("bos://channels/gateway/list");
         return report(
+          json,
           listing,
           listing.channels.map(describe).join("\n") || "There is no channel. Add one in Settings.",
         );
@@ -30,7 +32,7 @@ a code that you see on your own device. With no code, it lists the channels, the
       const paired = await client.call<Account & { channel: string }>("bos://channels/pairing/approve", {
         code: words.join(""),
       });
-      return report(paired, `Paired ${nameOf(paired)} with ${paired.channel}.`);
+      return report(json, paired, `Paired ${nameOf(paired)} with ${paired.channel}.`);
     }),
 });
 

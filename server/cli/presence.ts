@@ -3,10 +3,12 @@ import { own } from "../platform/json.ts";
 import { didYouMean } from "../platform/nearest.ts";
 import { resolveDataDir } from "../presence/paths.ts";
 import type { PresenceView } from "../supervisor/fleet.ts";
+import type { SignInLink } from "../supervisor/messages.ts";
 import type { Client } from "./client.ts";
-import { command, print, printJson } from "./command.ts";
+import { command } from "./command.ts";
 import { withPresence } from "./connect.ts";
-import { openInBrowser, printLink, type SignInLink } from "./sign-in.ts";
+import { print, printJson } from "./output.ts";
+import { openInBrowser, printLink } from "./sign-in.ts";
 import { refuseNesting } from "./supervise.ts";
 
 interface Request {
@@ -41,7 +43,8 @@ const ACTIONS: Record<string, (request: Request) => Promise<Outcome>> = {
   },
   async delete({ call, id }) {
     const result = await call<{ trash: string }>("delete", { id });
-    return { result, text: `Moved to ${result.trash}. \`bor presence restore\` brings it back.` };
+    const ways = `\`bor presence restore ${id}\` brings it back. To erase it for good, with its keys, remove that folder.`;
+    return { result, text: `Moved to ${result.trash}\n${ways}` };
   },
   async restore({ call, id }) {
     const result = await call<PresenceView>("restore", { id });
@@ -72,13 +75,14 @@ Manages the presences under BOR_DATA_DIR, whether or not \`bor supervise\` is ru
   start NAME                   Start one that is stopped, asleep or crashed
   stop NAME                    End it; nothing wakes it until it is started
   restart NAME                 Stop it and start it, as after an edit of its config
-  delete NAME                  Stop it, and move its folder to presences-trash/
+  delete NAME                  Stop it, and move its folder to presences-trash/, where it stays until you remove it
   restore NAME                 Bring it back from the trash
   open NAME                    Sign a browser in to it
   log NAME [--lines N]         Print the end of its log
 
 Any other command reaches one through its folder: BOR_DATA_DIR=<folder>/presences/<id> bor ask …`,
   options: { from: { type: "string" }, lines: { type: "string" }, json: { type: "boolean" } },
+  maxWords: 2,
   async run(flags, [name = "list", ...names]) {
     const action = own(ACTIONS, name);
     if (!action)

@@ -1,10 +1,10 @@
 // A service does not see the shell's environment, so the keys that are set only there would be lost to it.
 import { join } from "node:path";
-import { createInterface } from "node:readline/promises";
 import { keyNamesIn, PROVIDER_KEY_NAMES } from "../supervisor/environment.ts";
 import { peekAt } from "../supervisor/folder.ts";
-import { print } from "./command.ts";
 import { withPresence } from "./connect.ts";
+import { print } from "./output.ts";
+import { confirm } from "./question.ts";
 
 const OTHER_KEY_NAMES = ["BOR_API_KEY", "BRAVE_API_KEY", "TAVILY_API_KEY", "TELEGRAM_BOT_TOKEN"];
 
@@ -21,15 +21,10 @@ export async function offerToStoreKeys(dataDir: string, consent: boolean): Promi
   );
   if (found.length === 0) return;
   const names = found.map(([name]) => name).join(", ");
-  if (!consent && !(await agrees(`The service will not see ${names}. Store in secrets.json? [Y/n] `))) {
+  const question = `The service will not see ${names}. Store in secrets.json?`;
+  if (!consent && !(process.stdin.isTTY && (await confirm(question, { byDefault: true })))) {
     return print(`The service will not see ${names}. To store them, run this again with --store-keys.`);
   }
   await withPresence((client) => client.call("bos://system/config/patch", { secrets: Object.fromEntries(found) }));
   print(`Stored ${names} in ${join(dataDir, "secrets.json")}.`);
-}
-
-async function agrees(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface(process.stdin, process.stdout);
-  return /^\s*(y(es)?)?\s*$/i.test(await terminal.question(question).finally(() => terminal.close()));
 }

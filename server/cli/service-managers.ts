@@ -1,6 +1,9 @@
 // How systemd and launchd are told to run BOR for this user.
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { BorError, unlessMissing } from "../platform/errors.ts";
 
 export interface ServiceSpec {
   command: readonly string[];
@@ -20,12 +23,45 @@ export interface ServiceManager {
   /** Ends the service and keeps it from starting again. It fails harmlessly when there is none. */
   unload: Step;
   load: Step;
+  restart: Step;
   /** Tells whether it runs on after the user logs out, and turns that on. */
   lingering?: { check: Step; enable: Step };
   logs: string;
 }
 
-export function systemd(name: string): ServiceManager {
+const STEP_TIMEOUT_MS = 60_000;
+
+export function managerFor(name: string): ServiceManager {
+  if (!/^\w[\w-]{0,63}$/.test(name)) throw new BorError("invalid", "--name takes letters, digits, - and _.");
+  if (process.platform === "linux") return systemd(name);
+  if (process.platform === "darwin") return launchd(name);
+  throw new BorError("unavailable", "A service can be installed on Linux and macOS. Use `bor start --detach` here.");
+}
+
+/** The installed service that runs this data folder, under whatever name. */
+export function installedFor(dataDir: string): ServiceManager | undefined {
+  if (process.platform !== "linux" && process.platform !== "darwin") return undefined;
+  const files = unlessMissing(() => readdirSync(dirname(managerFor("bor").file))) ?? [];
+  const names = files.flatMap((file) => /^(?:local\.)?(\w[\w-]{0,63})\.(?:service|plist)$/.exec(file)?.[1] ?? []);
+  return names.map(managerFor).find((manager) => isFor(manager, dataDir));
+}
+
+export function isFor(manager: ServiceManager, dataDir: string): boolean {
+  const text = unlessMissing(() => readFileSync(manager.file, "utf8")) ?? "";
+  return text.includes(manager.setting("BOR_DATA_DIR", dataDir));
+}
+
+export function attempt([program, ...args]: Step): { ok: boolean; output: string } {
+  const { status, stdout, stderr, error } = spawnSync(program, args, { encoding: "utf8", timeout: STEP_TIMEOUT_MS });
+  return { ok: status === 0, output: error?.message ?? (status === 0 ? stdout : stderr).trim() };
+}
+
+export function mustRun(step: Step): void {
+  const { ok, output } = attempt(step);
+  if (!ok) throw new BorError("failed", `${step.join(" ")} failed: ${output}`);
+}
+
+function systemd(name: string): ServiceManager {
   const unit = `${name}.service`;
   const user = String(userInfo().uid);
   const word = (text: string): string => {
@@ -58,6 +94,7 @@ WantedBy=default.target
     prepare: ["systemctl", "--user", "daemon-reload"],
     unload: ["systemctl", "--user", "disable", "--now", unit],
     load: ["systemctl", "--user", "enable", "--now", unit],
+    restart: ["systemctl", "--user", "restart", unit],
     lingering: {
       check: ["loginctl", "show-user", user, "--property=Linger"],
       enable: ["loginctl", "enable-linger", user],
@@ -98,6 +135,7 @@ ${Object.entries(env)
     prepare: ["launchctl", "print", domain],
     unload: ["launchctl", "bootout", `${domain}/${label}`],
     load: ["launchctl", "bootstrap", domain, file],
+    restart: ["launchctl", "kickstart", "-k", `${domain}/${label}`],
     logs: "logs/presence.log in the data folder",
   };
 }

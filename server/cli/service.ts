@@ -1,21 +1,20 @@
-import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { BorError, unlessMissing } from "../platform/errors.ts";
+import { BorError } from "../platform/errors.ts";
 import { packageRoot } from "../platform/package-root.ts";
 import { resolveDataDir } from "../presence/paths.ts";
 import { makeFolder } from "../store/disk.ts";
 import { presenceIds } from "../supervisor/folder.ts";
-import { command, print, printError } from "./command.ts";
+import { command } from "./command.ts";
+import { print, printError } from "./output.ts";
 import { offerToStoreKeys } from "./service-keys.ts";
-import { launchd, type ServiceManager, type ServiceSpec, systemd } from "./service-managers.ts";
+import { attempt, isFor, managerFor, mustRun, type ServiceManager, type ServiceSpec } from "./service-managers.ts";
 import { stopPresence } from "./stop.ts";
 import { refuseNesting } from "./supervise.ts";
 
 /** Settings that the service would otherwise lose. Its file is not private, so no secret is among them. */
 const RECORDED =
   /^(PATH|LANG|TZ|NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY|(https?|no)_proxy|BOR_(MODEL|TOOL_MAX_ATTEMPTS|INCLUDE_DEPRECATED))$/;
-const STEP_TIMEOUT_MS = 60_000;
 
 export default command({
   help: `
@@ -36,8 +35,8 @@ Has the system run the presence of BOR_DATA_DIR: as a systemd user unit on Linux
     print: { type: "boolean" },
     name: { type: "string" },
   },
-  async run(flags, words) {
-    const action = words.join(" ");
+  maxWords: 1,
+  async run(flags, [action]) {
     if (action !== "install" && action !== "uninstall")
       throw new BorError("invalid", "Say `bor service install` or `bor service uninstall`. See --help.");
     const manager = managerFor(flags.name ?? "bor");
@@ -47,8 +46,7 @@ Has the system run the presence of BOR_DATA_DIR: as a systemd user unit on Linux
     refuseNesting(dataDir);
     const spec = specFor(dataDir, flags.supervise || presenceIds(dataDir).length > 0);
     if (flags.print) return print(manager.render(spec).trimEnd());
-    const earlier = unlessMissing(() => readFileSync(manager.file, "utf8"));
-    if (earlier && !earlier.includes(manager.setting("BOR_DATA_DIR", dataDir)))
+    if (existsSync(manager.file) && !isFor(manager, dataDir))
       throw new BorError("conflict", `${manager.file} is not for ${dataDir}. Give this service another --name.`);
 
     await offerToStoreKeys(dataDir, flags["store-keys"] === true);
@@ -61,13 +59,6 @@ Has the system run the presence of BOR_DATA_DIR: as a systemd user unit on Linux
     checkLingering(manager);
   },
 });
-
-function managerFor(name: string): ServiceManager {
-  if (!/^\w[\w-]{0,63}$/.test(name)) throw new BorError("invalid", "--name takes letters, digits, - and _.");
-  if (process.platform === "linux") return systemd(name);
-  if (process.platform === "darwin") return launchd(name);
-  throw new BorError("unavailable", "A service can be installed on Linux and macOS. Use `bor start --detach` here.");
-}
 
 function specFor(dataDir: string, supervises: boolean): ServiceSpec {
   const env: Record<string, string> = { BOR_DATA_DIR: dataDir, BOR_SERVICE: "1" };
@@ -84,11 +75,6 @@ function specFor(dataDir: string, supervises: boolean): ServiceSpec {
   };
 }
 
-function attempt([program, ...args]: ServiceManager["load"]): { ok: boolean; output: string } {
-  const { status, stdout, stderr, error } = spawnSync(program, args, { encoding: "utf8", timeout: STEP_TIMEOUT_MS });
-  return { ok: status === 0, output: error?.message ?? (status === 0 ? stdout : stderr).trim() };
-}
-
 async function activate({ prepare, unload, load, logs }: ServiceManager): Promise<void> {
   const prepared = attempt(prepare);
   if (!prepared.ok) {
@@ -98,8 +84,7 @@ async function activate({ prepare, unload, load, logs }: ServiceManager): Promis
   }
   attempt(unload);
   if (await stopPresence()) print("Stopped the running presence, so that the service can take over.");
-  const loaded = attempt(load);
-  if (!loaded.ok) throw new BorError("failed", `${load.join(" ")} failed: ${loaded.output}`);
+  mustRun(load);
   print(`Started. Its log: ${logs}`);
 }
 
@@ -109,7 +94,7 @@ function checkLingering({ lingering }: ServiceManager): void {
 }
 
 function uninstall({ file, unload }: ServiceManager): void {
-  if (unlessMissing(() => readFileSync(file)) === undefined) return print(`There is no ${file}.`);
+  if (!existsSync(file)) return print(`There is no ${file}.`);
   const { ok, output } = attempt(unload);
   if (!ok) print(`It may still be running, since ${unload[0]} failed: ${output}`);
   rmSync(file);

@@ -3,12 +3,8 @@ import { writeFileSync } from "node:fs";
 import { hostname, userInfo } from "node:os";
 import { join } from "node:path";
 import { findProgram } from "../platform/find-program.ts";
-import { print } from "./command.ts";
-
-export interface SignInLink {
-  url: string;
-  publicUrl?: string;
-}
+import type { SignInLink } from "../supervisor/messages.ts";
+import { print } from "./output.ts";
 
 function findOpener(): string | undefined {
   if (process.env.SSH_CONNECTION) return undefined;

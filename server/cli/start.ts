@@ -5,10 +5,11 @@ import { BorError } from "../platform/errors.ts";
 import type { Presence } from "../presence/boot.ts";
 import { openGateway } from "../presence/gateway.ts";
 import { isCheckout, resolveDataDir } from "../presence/paths.ts";
-import { command, print, printError } from "./command.ts";
+import type { SignInLink } from "../supervisor/messages.ts";
+import { command } from "./command.ts";
 import { bootHere, findGateway } from "./connect.ts";
+import { print, printError } from "./output.ts";
 import { refuseIfSupervised } from "./presence-wake.ts";
-import type { SignInLink } from "./sign-in.ts";
 
 const WAIT_FOR_FOLDER_MS = 100;
 

@@ -1,7 +1,8 @@
 import type { Status } from "../features/system/presence.ts";
 import { resolveDataDir } from "../presence/paths.ts";
-import { command, print, printJson } from "./command.ts";
+import { command } from "./command.ts";
 import { findGateway } from "./connect.ts";
+import { print, printJson } from "./output.ts";
 
 export default command({
   help: `

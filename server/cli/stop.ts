@@ -1,15 +1,16 @@
 import { resolveDataDir } from "../presence/paths.ts";
-import { command, print } from "./command.ts";
+import { command } from "./command.ts";
 import { findGateway } from "./connect.ts";
+import { print } from "./output.ts";
 import { refuseIfSupervised } from "./presence-wake.ts";
 
-/** Resolves once the presence has flushed and given up its folder. Gives the URL that it had, if one was running. */
-export async function stopPresence(): Promise<string | undefined> {
+/** Resolves once the presence has flushed and given up its folder. Gives whether one was running. */
+export async function stopPresence(): Promise<boolean> {
   await refuseIfSupervised(resolveDataDir(process.env));
   const gateway = await findGateway();
   await gateway?.client.call("bos://system/presence/stop");
   await gateway?.client.closed;
-  return gateway?.url;
+  return gateway !== undefined;
 }
 
 export default command({

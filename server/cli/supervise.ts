@@ -2,7 +2,8 @@ import { BorError } from "../platform/errors.ts";
 import { supervisorOf } from "../platform/supervision.ts";
 import { openGateway } from "../presence/gateway.ts";
 import { resolveDataDir } from "../presence/paths.ts";
-import { command, print } from "./command.ts";
+import { command } from "./command.ts";
+import { print } from "./output.ts";
 import { announce, parsePort, runUntilStopped, signInLink } from "./start.ts";
 
 export default command({

@@ -9,10 +9,11 @@ import { Queue } from "../platform/queue.ts";
 import type { Client } from "./client.ts";
 import { command } from "./command.ts";
 import { requireGateway } from "./connect.ts";
+import { printable } from "./output.ts";
 import { Screen } from "./tui/screen.ts";
 import { Session } from "./tui/session.ts";
 import { slashCommands } from "./tui/slash-commands.ts";
-import { paint, printable } from "./turn-display.ts";
+import { paint } from "./turn-display.ts";
 
 export default command({
   help: `

@@ -2,6 +2,7 @@
 import { stripVTControlCharacters, styleText } from "node:util";
 import type { TurnEvent } from "../agent/events.ts";
 import type { Decision } from "../bus/approvals.ts";
+import { printable } from "./output.ts";
 
 export type ApprovalEvent = Extract<TurnEvent, { type: "approval" }>;
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
@@ -16,13 +17,6 @@ export interface Outlets {
 const MAX_SHOWN_INPUT = 100;
 const MAX_OUTPUT_LINES = 12;
 const MAX_OUTPUT_LINE = 200;
-/** Control characters but tab and newline, and the marks that turn text around. */
-const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
-
-/** A model's or a command's text must not steer the terminal, or hide a part of what is being approved. */
-export function printable(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(UNPRINTABLE, "\ufffd");
-}
 
 export function paint(style: Style, text: string): string {
   return process.env.NO_COLOR || process.env.TERM === "dumb" ? text : styleText(style, text, { validateStream: false });

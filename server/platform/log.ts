@@ -1,3 +1,5 @@
+import { messageOf } from "./errors.ts";
+
 /** The operator's log. Secrets are redacted before a line is written. */
 export interface Log {
   info(message: string): void;
@@ -8,7 +10,7 @@ export function createLog(write: (line: string) => void, redact: (text: string) 
   return {
     info: (message) => write(redact(message)),
     warn(message, cause) {
-      const detail = cause instanceof Error ? `: ${cause.message}` : "";
+      const detail = cause === undefined ? "" : `: ${messageOf(cause)}`;
       write(redact(`warning: ${message}${detail}`));
     },
   };

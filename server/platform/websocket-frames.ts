@@ -26,7 +26,7 @@ const LONGEST_HEAD = 10;
 const MAX_PIECES = 1_000_000;
 const OPCODES: readonly number[] = Object.values(OPCODE);
 
-export const protocolFault = (problem: string): BorError =>
+const protocolFault = (problem: string): BorError =>
   new BorError("failed", `The WebSocket server ${problem}.`, { transient: true });
 
 export function encodeFrame(opcode: number, payload: Buffer): Buffer {

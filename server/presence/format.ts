@@ -5,7 +5,8 @@ import { BorError, unlessMissing } from "../platform/errors.ts";
 import { parseJson } from "../platform/json.ts";
 import type { Paths } from "./paths.ts";
 
-export const FORMAT_VERSION = 1;
+/** Raise it only with a migration. test/cases/format-1 is a folder that every later release must still open. */
+const FORMAT_VERSION = 1;
 
 const formatFile = s.object({ version: s.integer({ minimum: 1 }) }, { open: true });
 

@@ -33,6 +33,8 @@ test("with a broken config it names the place, leaves the file alone, and still 
     Sandbox: { status: "ok" },
   });
   expect(bor.read("config.json")).toBe(broken);
+  const badZone = await examine(await prepareFolder({ config: { timeZone: "Europe/Berln" } }));
+  expect(badZone.Config).toMatchObject({ status: "failed", detail: expect.stringContaining("is not a time zone") });
   const onAFile = await examine(bor, { env: { BOR_DATA_DIR: join(bor.dataDir, "config.json/data") } });
   expect(onAFile["Data folder"]).toMatchObject({ status: "failed", detail: expect.stringContaining("is a file") });
 });

@@ -51,7 +51,9 @@ test("under a supervisor each command takes effect at once, and a deleted presen
     `${ann.url}/#code=`,
   );
 
-  await supervisor.cli(["presence", "delete", "ann"]);
+  expect((await supervisor.cli(["presence", "delete", "ann"])).stdout).toMatch(
+    /presences-trash.ann[^]*remove that folder/,
+  );
   expect([await list(supervisor), existsSync(ann.dataDir)]).toEqual([[], false]);
   const [entry] = readdirSync(join(supervisor.dataDir, "presences-trash"));
   expect(supervisor.read(`presences-trash/${entry}/files/a.txt`)).toBe("kept");

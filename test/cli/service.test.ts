@@ -3,7 +3,8 @@ import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { launchd } from "../../server/cli/service-managers.ts";
-import { tempFolder } from "../support/cleanup.ts";
+import { onCleanup, tempFolder } from "../support/cleanup.ts";
+import { BOR } from "../support/cli.ts";
 import { prepareFolder, startPresence, writeFiles } from "../support/presence.ts";
 
 /** A scratch home. Its PATH has only stand-ins, so no test reaches the machine's own systemd. */
@@ -89,6 +90,17 @@ test("with no systemd for the user, the unit is written and the running presence
   const { stdout } = await bor.cli(["service", "install"], { env: user.env });
   expect(stdout).toMatch(/not started.*Failed to connect to bus\n.*systemctl --user enable --now bor\.service/);
   expect([existsSync(user.unitFile), await bor.api("GET", "/api/health")]).toEqual([true, { ok: true }]);
+});
+
+test("bor restart has the system restart a presence that is its service", async () => {
+  const user = scratchUser({ systemctl: `[ "$2" = restart ] && "${process.execPath}" "${BOR}" start --detach` });
+  const bor = await startPresence({ env: { BOR_SERVICE: "1" } });
+  onCleanup(() => bor.cli(["stop"]));
+  await bor.cli(["service", "install", "--no-start", "--name", "rose"], { env: user.env });
+  expect((await bor.cli(["restart", "--port", "1"], { env: user.env })).stderr).toContain("gateway.port");
+  expect(await bor.cli(["restart"], { env: user.env })).toMatchObject({ code: 0, stderr: "" });
+  expect(user.calls()).toEqual(["--user restart rose.service"]);
+  expect((await bor.api("GET", "/api/status")).pid).not.toBe(bor.pid);
 });
 
 test("the launchd agent keeps markup in a path as text", () => {

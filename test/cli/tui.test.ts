@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { lastSent, PROBES, withoutContext } from "../agent/support.ts";
 import { onCleanup } from "../support/cleanup.ts";
@@ -65,6 +66,25 @@ test("bor ask puts an approval to its terminal, also when its input is piped", a
   type("y\n");
   await until("opened");
   expect((await ended)[0]).toBe(0);
+});
+
+test("bor undo shows a file's name as text, and Ctrl-C or Ctrl-D at its question ends it with nothing changed", async () => {
+  const path = "a\u001b[2Jb.txt";
+  const bor = await prepareFolder({ model: [calls("execute_command", { command: `touch '${path}'` }), says("Done.")] });
+  await bor.cli(["ask", "Go"]);
+  for (const [keys, code] of [
+    ["\u0003", 1],
+    ["\u0004", 1],
+    ["y\r", 0],
+  ]) {
+    expect(readdirSync(bor.home)).toEqual([path]);
+    const { type, until, ended } = onTerminal("undo", bor.env);
+    await until("a\ufffd[2Jb.txt");
+    await until("Undo?");
+    type(keys);
+    expect((await ended)[0]).toBe(code);
+  }
+  expect(readdirSync(bor.home)).toEqual([]);
 });
 
 test("it says when there is no presence, no terminal, or the presence ends", async () => {

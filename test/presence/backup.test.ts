@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { encodeTarHeader, TAR_END } from "../../server/platform/tar.ts";
@@ -21,6 +21,8 @@ async function backedUp(flags = []) {
           b: { url: "https://mcp.example/?profile=work&apiKey=query-secret", disabled: true },
         },
       },
+      "models/local.json": { baseUrl: "https://me:cached-secret@llm.example/v1", atMs: 0, models: [] },
+      "replaced/1/secrets.json": { F: "replaced-secret" },
       "config.json.bak": { env: { A: "stray-secret" } },
       [`files/${"long näme 😀/".repeat(12)}a.txt`]: "deep",
       "files/run/secrets.json": "a user's own file",
@@ -76,6 +78,8 @@ test("restore never overwrites a folder in use, and replaces a stopped one only 
   expect((await other.cli(["restore", file])).stderr).toContain("is not empty");
   const { movedTo } = JSON.parse((await other.cli(["restore", file, "--replace", "--json"])).stdout);
   expect(readFileSync(join(movedTo, "files/mine.txt"), "utf8")).toBe("mine");
+  // Beside the folder, its keys would be open to a grant of the user's home, and a container could not write there.
+  expect(dirname(movedTo)).toBe(join(other.dataDir, "replaced"));
   expect(other.read("files/tool.sh")).toBe("#!/bin/sh");
 });
 

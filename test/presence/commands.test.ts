@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { onCleanup, tempFolder } from "../support/cleanup.ts";
 import { spawnBor } from "../support/cli.ts";
-import { prepareFolder, startPresence } from "../support/presence.ts";
+import { prepareFolder, startPresence, writeFiles } from "../support/presence.ts";
 import { startServer } from "../support/server.ts";
 
 test("start writes gateway.state without a secret, status finds it, and stop removes it", async () => {
@@ -60,7 +60,7 @@ test("open prints a link that signs in once, and an ssh line", async () => {
   expect((await bor.request("GET", "/api/status", { token })).status).toBe(401);
 });
 
-test("a detached presence restarts on the same port", async () => {
+test("a detached presence restarts on the same port, or on the one that the config now names", async () => {
   const folder = await prepareFolder();
   onCleanup(() => folder.cli(["stop"]));
   expect((await folder.cli(["start", "--detach"])).code).toBe(0);
@@ -69,6 +69,25 @@ test("a detached presence restarts on the same port", async () => {
   const after = JSON.parse(folder.read("gateway.state"));
   expect(after.port).toBe(before.port);
   expect(after.pid).not.toBe(before.pid);
+
+  const taken = await startServer();
+  writeFiles(folder.dataDir, { "config.json": { gateway: { port: taken.port } } });
+  expect((await folder.cli(["restart"])).stderr).toContain(`${taken.port}: the port is in use`);
+});
+
+test("a word too many is refused, so that `bor stop NAME` stops nothing", async () => {
+  const bor = await startPresence();
+  for (const args of [
+    ["stop", "work"],
+    ["restart", "work"],
+    ["undo", "last", "work"],
+    ["backup", "my", "work"],
+  ])
+    expect(await bor.cli(args)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('Unexpected argument "work"'),
+    });
+  expect((await bor.api("GET", "/api/status")).pid).toBe(bor.pid);
 });
 
 test("a port in use is named", async () => {

@@ -10,7 +10,8 @@ import {
   moveCursor,
 } from "node:readline";
 import { PassThrough } from "node:stream";
-import { paint, printable } from "../turn-display.ts";
+import { printable } from "../output.ts";
+import { paint } from "../turn-display.ts";
 
 export interface Handlers {
   submit(text: string): void;

@@ -4,13 +4,13 @@ import type { PresenceEvent } from "../../bus/events.ts";
 import type { ChatView, MessageView } from "../../features/chats/views.ts";
 import { newId } from "../../platform/ids.ts";
 import type { Client } from "../client.ts";
+import { printable } from "../output.ts";
 import {
   type ApprovalEvent,
   approvalQuestion,
   decisionFrom,
   describeApproval,
   paint,
-  printable,
   TurnDisplay,
 } from "../turn-display.ts";
 import type { Screen } from "./screen.ts";

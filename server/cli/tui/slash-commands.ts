@@ -2,7 +2,8 @@ import { describeUndo } from "../../features/activity/describe-undo.ts";
 import type { UndoResult } from "../../features/activity/outcome.ts";
 import type { ChatHit, ChatRow, ChatView } from "../../features/chats/views.ts";
 import { BorError } from "../../platform/errors.ts";
-import { oneLine, paint, printable } from "../turn-display.ts";
+import { printable } from "../output.ts";
+import { oneLine, paint } from "../turn-display.ts";
 import type { Session } from "./session.ts";
 
 interface SlashCommand {

@@ -6,12 +6,13 @@ import type { Root } from "../../platform/root.ts";
 import { decodeText } from "../../platform/text.ts";
 import { mapSecrets } from "../config-secrets.ts";
 
-/** What belongs to a running process, or is made again on demand. */
+/** Where a restore puts what the folder held. Inside the folder, it stays as private and as hidden as the rest. */
+export const REPLACED = "replaced";
+/** What belongs to a running process, is made again on demand, or was replaced. */
 const TRANSIENT =
-  /^(run|tmp|commands|gateway\.state|history\/index|logs\/presence\.log.*|(?!files\/)(.*\/)?\.[^/]*\.(draft|spare))$/;
-/** The browser's profile holds its cookies. */
+  /^(run|tmp|commands|models|replaced|gateway\.state|history\/index|logs\/presence\.log.*|(?!files\/)(.*\/)?\.[^/]*\.(draft|spare))$/;
 const SECRET =
-  /^(secrets\.json|vault\.json|tokens\.json|\.env(\..*)?|mcp\/(oauth\.json|stdio-token)|webhooks\/hooks\.json|browser)$/;
+  /^(secrets\.json|vault\.json|tokens\.json|\.env(\..*)?|mcp\/(oauth\.json|stdio-token)|webhooks\/hooks\.json)$/;
 /** What an editor or a careful owner leaves beside those files, such as `config.json.bak` or `.secrets.json.swp`. */
 const STRAY_COPY = /^\.?(secrets|vault|tokens|config|mcp|services)\.json.+$/;
 const HOLDS_SECRETS = /^(config|mcp|services)\.json$/;

@@ -21,6 +21,7 @@ import { makeFolder } from "../../store/disk.ts";
 import { checkFormat } from "../format.ts";
 import { acquireLock } from "../lock.ts";
 import { pathsFor } from "../paths.ts";
+import { REPLACED } from "./contents.ts";
 
 export interface RestoreReport {
   files: number;
@@ -29,7 +30,7 @@ export interface RestoreReport {
 }
 
 /** What may lie in a folder that holds no presence. */
-const NOT_DATA = new Set(["run", ".gitkeep", "lost+found", ".DS_Store"]);
+const NOT_DATA = new Set(["run", REPLACED, ".gitkeep", "lost+found", ".DS_Store"]);
 
 export async function restoreBackup(
   file: string,
@@ -55,7 +56,8 @@ export async function restoreBackup(
     const files = await unpack(file, Root.at(staging));
     if (!checkFormat(pathsFor(staging)))
       throw new BorError("invalid", `${basename(file)} is not a BOR backup: it has no format.json.`);
-    const movedTo = earlier.length > 0 ? mkdtempSync(`${dataDir}.before-restore-`) : undefined;
+    const movedTo =
+      earlier.length > 0 ? join(dataDir, REPLACED, new Date().toISOString().replace(/[-:.]/g, "")) : undefined;
     if (movedTo) moveAll(dataDir, movedTo);
     moveAll(staging, dataDir);
     return { files, movedTo };
