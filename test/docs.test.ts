@@ -1,25 +1,34 @@
-// The manual, checked as it is written. test/extensions/points.test.ts runs its extensions.
-import { execFile } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+// The manual, checked as it is written. test/extensions/points.test.ts runs its extensions, and
+// test/browser/docs.test.ts the examples that need a page.
+import { execFile, execFileSync } from "node:child_process";
+import { chmodSync, existsSync, readdirSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler } from "@modelcontextprotocol/server";
 import { expect, test } from "vitest";
 import { findFaults } from "../server/bus/schema-check.ts";
 import { configSchema } from "../server/presence/config-schema.ts";
+import { statelessServer } from "./features/mcp/servers/stateless.mjs";
+import { local, NO_REGISTRY } from "./features/mcp/support.ts";
 import { tempFolder } from "./support/cleanup.ts";
-import { BOR, cleanEnv, PROJECT_ROOT } from "./support/cli.ts";
-import { says, startModel } from "./support/model.ts";
-import { startPresence, writeFiles } from "./support/presence.ts";
+import { BOR, cleanEnv, PROJECT_ROOT, spawnBor } from "./support/cli.ts";
+import { blocks, example, FENCE, read } from "./support/examples.ts";
+import { calls, says, startModel } from "./support/model.ts";
+import { prepareFolder, startPresence, writeFiles } from "./support/presence.ts";
+import { startServer } from "./support/server.ts";
 
-const FENCE = /^```(\w*)\n(.*?)^```/gms;
 const DOCS = readdirSync(join(PROJECT_ROOT, "docs")).filter((name) => name.endsWith(".md"));
 const PAGES = ["README.md", "CHANGELOG.md", ...DOCS.map((name) => `docs/${name}`)];
 
-const read = (page) => readFileSync(join(PROJECT_ROOT, page), "utf8");
 const prose = (page) => read(page).replace(FENCE, "");
-const blocks = (page, language) =>
-  [...read(page).matchAll(FENCE)].flatMap(([, tag, code]) => (tag === language ? code : []));
-const example = (name, language, words) => blocks(`docs/${name}.md`, language).find((code) => code.includes(words));
+
+/** Runs a script in bash, with `bor` as a command and no input, and gives what it printed. */
+async function runScript(script, { cwd, env }) {
+  const prelude = `set -eo pipefail; bor() { "${process.execPath}" "${BOR}" "$@"; }; exec </dev/null\n`;
+  return (await promisify(execFile)("bash", ["-c", prelude + script], { cwd, env: cleanEnv(env) })).stdout;
+}
 
 /** As GitHub makes them. */
 const anchorsOf = (page) =>
@@ -76,7 +85,7 @@ test("the examples of stored files and of a job are taken as they stand", async 
   expect((await bor.api("POST", "/api/cron", example("jobs", "json", "Watch"))).when).toBe("Every 15 minutes");
 });
 
-/** By page and some words of the block. The others install things or need another machine. */
+/** By page and some words of the block. The rest have tests below, install things, or need another machine. */
 const COMMANDS = [
   ["chat", "/api/chat", "event: done"],
   ["commands", "validator", '"allowed": true'],
@@ -94,11 +103,11 @@ const COMMANDS = [
 
 test("the commands run as they are written", { timeout: 120_000 }, async () => {
   const cwd = tempFolder();
-  const local = await startModel([says("Noted.")]);
+  const qwen = await startModel([says("Noted.")]);
   const bor = await startPresence({
     dataDir: join(cwd, "os-data"),
     model: Array.from({ length: 4 }, () => says("Noted.")),
-    config: { providers: { local: { baseUrl: local.baseUrl } } },
+    config: { providers: { local: { baseUrl: qwen.baseUrl } } },
   });
   writeFiles(cwd, { "data.csv": "a,b\n", ".openclaw/workspace/AGENTS.md": "Hello" });
   await bor.call("create_surface", {
@@ -113,20 +122,96 @@ test("the commands run as they are written", { timeout: 120_000 }, async () => {
     schedule: { event: "none" },
     action: { prompt: "Hi" },
   });
-  const env = cleanEnv({
-    ...bor.env,
-    HOME: cwd,
-    URL: bor.url,
-    BOR_API_KEY: bor.key,
-    ID: hook.id,
-    SECRET: hook.secret,
-  });
-  const prelude = `set -eo pipefail; git init -q; bor() { "${process.execPath}" "${BOR}" "$@"; }; exec </dev/null\n`;
+  const env = { ...bor.env, HOME: cwd, URL: bor.url, BOR_API_KEY: bor.key, ID: hook.id, SECRET: hook.secret };
+  execFileSync("git", ["init", "-q"], { cwd });
 
   for (const [page, words, printed] of COMMANDS) {
-    const script = example(page, "sh", words).replace(/job-\w+/, job.id);
-    const { stdout } = await promisify(execFile)("bash", ["-c", prelude + script], { cwd, env });
+    const stdout = await runScript(example(page, "sh", words).replace(/job-\w+/, job.id), { cwd, env });
     expect(stdout, page).toContain(printed);
     expect(stdout, page).not.toContain('{"error":');
   }
+});
+
+test("each way to install an MCP server works, and so does each action that the example names", async () => {
+  const cwd = tempFolder();
+  const { env } = await prepareFolder({ config: { mcp: { registryUrl: NO_REGISTRY } } });
+  const tracker = await startServer(toNodeHandler(createMcpHandler(statelessServer)));
+  const filesystem = join(PROJECT_ROOT, "test/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
+  writeFiles(cwd, {
+    "bin/npx": `#!/bin/sh\nexec node "${filesystem}" "$3"\n`,
+    "settings.json": { mcpServers: { pasted: local("odd") } },
+  });
+  chmodSync(join(cwd, "bin/npx"), 0o755);
+  const run = (script) =>
+    runScript(script, { cwd, env: { ...env, PATH: join(cwd, "bin") + delimiter + process.env.PATH } });
+
+  const printed = await run(
+    example("mcp", "sh", "bor mcp install")
+      .replace("/srv/notes", `${cwd} --yes`)
+      .replace("/opt/clock/server.js", local("odd").args[0])
+      .replace("https://mcp.example.com", tracker.url),
+  );
+  for (const tool of ["filesystem/read_text_file", "pasted/pid", "clock/pid", "tracker/add"])
+    expect(printed).toContain(`bos://mcp/${tool}`);
+
+  expect(await run("bor mcp disable clock; bor mcp list")).toContain("clock (disabled");
+  expect(await run("bor mcp enable clock; bor mcp restart clock; bor mcp logs clock")).toContain("Restarted clock.");
+  expect(await run("bor mcp remove clock >&2; bor mcp list")).not.toContain("clock");
+});
+
+test("the supervisor's example makes a presence, signs in to it, and asks it", async () => {
+  const cwd = tempFolder();
+  const env = { HOME: cwd, BOR_DATA_DIR: join(cwd, ".bor") };
+  const [create, supervise, ...rest] = example("supervisor", "sh", "bor supervise").split("\n");
+  await runScript(create, { cwd, env });
+  await prepareFolder({ dataDir: join(cwd, ".bor/presences/work"), model: [says("Hello from work.")] });
+  const { output } = spawnBor(supervise.split(" ").slice(1), { cwd, env });
+  await expect.poll(() => output.stdout).toContain("is running at");
+  expect(await runScript(rest.join("\n"), { cwd, env })).toMatch(/Sign in with this link.*Hello from work\./s);
+});
+
+/** A bare repository behind git's own HTTP back end, for one user's password. */
+async function startGitServer(credentials) {
+  const root = tempFolder();
+  execFileSync("git", ["init", "-q", "--bare", "notes.git"], { cwd: root });
+  const { url } = await startServer(async (request, response) => {
+    if (request.headers.authorization !== `Basic ${btoa(credentials)}`)
+      return response.writeHead(401, { "www-authenticate": "Basic" }).end();
+    const { pathname, search } = new URL(request.url, url);
+    const env = cleanEnv({
+      GIT_PROJECT_ROOT: root,
+      GIT_HTTP_EXPORT_ALL: "1",
+      REMOTE_USER: "me",
+      REQUEST_METHOD: request.method,
+      PATH_INFO: pathname,
+      QUERY_STRING: search.slice(1),
+      CONTENT_TYPE: request.headers["content-type"],
+    });
+    const reply = execFileSync("git", ["http-backend"], { env, input: await buffer(request) });
+    response.setHeader("content-type", /Content-Type: (.*)/.exec(reply)[1]);
+    response.end(reply.subarray(reply.indexOf("\r\n\r\n") + 4));
+  });
+  return { url: `${url}/notes.git`, folder: join(root, "notes.git") };
+}
+
+test("the example of a push reaches a server that wants the stored token", async () => {
+  const remote = await startGitServer("me:the-git-token");
+  const bor = await startPresence({
+    model: [calls("execute_command", JSON.parse(example("commands", "json", "GIT_TOKEN"))), says("Pushed.")],
+    files: { "vault.json": { GIT_TOKEN: { value: "the-git-token" } }, "files/a.txt": "a" },
+  });
+  const commit = `git init -q; git config push.default current; git remote add origin ${remote.url}; git add a.txt
+    git -c user.name=Test -c user.email=test@example.com commit -qm First`;
+  await runScript(commit, { cwd: bor.home, env: { HOME: tempFolder() } });
+
+  const { results } = await bor.chat("Push it", { onApproval: "once" });
+  expect(results[0].result).toMatchObject({ exitCode: 0, output: expect.stringContaining("[new branch]") });
+  expect(await runScript("git log --all --format=%s", { cwd: remote.folder })).toBe("First\n");
+});
+
+test("the service that the architecture shows is the one in the source", () => {
+  const squeezed = (code) => code.replace(/\s+/g, " ").replace(/; $/, "");
+  expect(squeezed(read("server/features/files/services.ts"))).toContain(
+    squeezed(example("architecture", "ts", "service(")),
+  );
 });
