@@ -11,7 +11,8 @@ export function own<T>(record: Readonly<Record<string, T>> | undefined, key: str
 
 /** Writes a key that came from outside, so that `__proto__` is plain data. */
 export function setOwn(record: JsonObject, key: string, value: unknown): void {
-  Object.defineProperty(record, key, { value, writable: true, enumerable: true, configurable: true });
+  if (key !== "__proto__") record[key] = value;
+  else Object.defineProperty(record, key, { value, writable: true, enumerable: true, configurable: true });
 }
 
 /** Whether two JSON values hold the same data, in whatever order their keys stand. */

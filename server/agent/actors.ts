@@ -5,6 +5,7 @@ import { sleep } from "../platform/clock.ts";
 import { BorError, messageOf } from "../platform/errors.ts";
 import { mergePatch, own } from "../platform/json.ts";
 import { didYouMean } from "../platform/nearest.ts";
+import { rememberLast } from "../platform/remember-last.ts";
 import { agentSpec, type Config } from "../presence/config-schema.ts";
 import type { AgentKernel } from "./types.ts";
 
@@ -43,6 +44,10 @@ function isActorName(name: string): boolean {
 export class Actors {
   readonly #kernel: AgentKernel;
   readonly #instances = new Map<string, Instance>();
+  readonly #namesIn = rememberLast(({ actors = {} }: Config) => [...new Set([this.main, ...Object.keys(actors)])]);
+  readonly #agentsIn = rememberLast(({ agents = {} }: Config, ...registered: string[]) =>
+    [...new Set([DEFAULT_AGENT, ...registered, ...Object.keys(agents)])].filter((name) => name !== "defaults"),
+  );
 
   constructor(kernel: AgentKernel) {
     this.#kernel = kernel;
@@ -55,14 +60,13 @@ export class Actors {
     return this.#kernel.config.current.mainActor ?? "main";
   }
 
-  names(): string[] {
-    return [...new Set([this.main, ...Object.keys(this.#kernel.config.current.actors ?? {})])];
+  names(): readonly string[] {
+    return this.#namesIn(this.#kernel.config.current);
   }
 
-  agents(): string[] {
+  agents(): readonly string[] {
     const { config, extensions } = this.#kernel;
-    const all = new Set([DEFAULT_AGENT, ...extensions.names("agent"), ...Object.keys(config.current.agents ?? {})]);
-    return [...all].filter((name) => name !== "defaults");
+    return this.#agentsIn(config.current, ...extensions.names("agent"));
   }
 
   status(name: string): ActorStatus {
@@ -89,7 +93,7 @@ export class Actors {
   }
 
   /** Throws, naming the cause, unless this actor can take mail for this agent. */
-  check(name: string, agent?: string): void {
+  check(name: string, agent?: string): ActorStatus {
     if (!this.names().includes(name)) {
       throw new BorError("not_found", `There is no actor "${name.slice(0, 100)}".${didYouMean(name, this.names())}`);
     }
@@ -99,7 +103,8 @@ export class Actors {
         `The actor "${name}" needs a name of letters, digits, _, . or -. Rename it in config.json.`,
       );
     }
-    const { state, error, agent: ownAgent } = this.status(name);
+    const status = this.status(name);
+    const { state, error, agent: ownAgent } = status;
     const wanted = agent ?? ownAgent;
     if (!this.agents().includes(wanted)) {
       throw new BorError(
@@ -111,15 +116,16 @@ export class Actors {
       const remedy = `Mend the cause, then POST /api/actors/${name}/restart or run \`bor restart\`.`;
       throw new BorError("unavailable", `The actor "${name}" has stopped after a fault: ${error} ${remedy}`);
     }
+    return status;
   }
 
   /** Builds the actor if need be, after waiting out the backoff of its last fault. */
   async spec(name: string, agent: string | undefined, signal?: AbortSignal): Promise<AgentSpec> {
-    this.check(name, agent);
+    const status = this.check(name, agent);
     const { clock } = this.#kernel;
     const instance = this.#instance(name);
     if (instance.notBeforeMs > clock.now()) await sleep(clock, instance.notBeforeMs - clock.now(), signal);
-    const kind = agent ?? this.status(name).agent;
+    const kind = agent ?? status.agent;
     const spec = instance.specs.get(kind) ?? this.#build(name, kind);
     instance.specs.set(kind, spec);
     return await spec;

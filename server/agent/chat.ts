@@ -1,8 +1,9 @@
 import { BorError } from "../platform/errors.ts";
 import { Queue } from "../platform/queue.ts";
+import { rememberLast } from "../platform/remember-last.ts";
 import type { ModelInfo } from "../providers/types.ts";
 import type { ChatStore } from "./chat-store.ts";
-import type { Rendered } from "./render.ts";
+import { type Rendered, renderSummary } from "./render.ts";
 import {
   type AssistantEntry,
   type Entry,
@@ -37,6 +38,8 @@ export class Chat {
   learned: { model: ModelInfo; scale: number; windowTokens?: number } | undefined;
   /** A summary that is being written. */
   compacting: Promise<void> | undefined;
+  /** Gives the same message turn after turn, so that the wire form of all that follows it can be kept. */
+  readonly renderSummary = rememberLast(renderSummary);
   readonly #store: ChatStore;
   readonly #writes = new Queue();
   #isRemoved = false;

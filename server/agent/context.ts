@@ -1,10 +1,11 @@
 // One chat as one model gets it: what a request holds, and how much room there is for it.
-import type { Message, ModelInfo, ModelRequest } from "../providers/types.ts";
+import { rememberLast } from "../platform/remember-last.ts";
+import type { ModelInfo, ModelRequest } from "../providers/types.ts";
 import type { Chat, Passage } from "./chat.ts";
 import type { Persona } from "./persona.ts";
 import type { Prefix, Prompts } from "./prompts.ts";
-import { rendered, type View } from "./render.ts";
-import { BYTES_PER_TOKEN, clip, estimateTokens } from "./tokens.ts";
+import { type RenderedSummary, rendered, type View } from "./render.ts";
+import { BYTES_PER_TOKEN } from "./tokens.ts";
 
 export interface ContextParts {
   chat: Chat;
@@ -27,20 +28,31 @@ const SCALE = { lowestBelieved: 0.5, min: 0.85, max: 3 };
 /** After an overflow, the window is taken to be this share of what was sent. */
 const SHRINK = 0.8;
 
+const viewFor = rememberLast((actor: string, epoch: number, roomBytes: number, toolResultBytes: number): View => {
+  const view = {
+    actor,
+    epoch,
+    messageBytes: Math.floor(roomBytes * SHARES.message),
+    resultBytes: Math.floor(Math.min(toolResultBytes, roomBytes * SHARES.result)),
+    stepBytes: Math.floor(Math.min(2 * toolResultBytes, roomBytes * SHARES.step)),
+  };
+  return { key: Object.values(view).join(" "), ...view };
+});
+
 export class Context {
   readonly chat: Chat;
   readonly #parts: ContextParts;
   readonly #learned: NonNullable<Chat["learned"]>;
   #prefix: Prefix = { system: "", toolset: { specs: [], specsWithReader: [], tokens: 0, index: "" }, tokens: 0 };
   #view: View = { key: "", actor: "", epoch: 0, messageBytes: 0, resultBytes: 0, stepBytes: 0 };
-  #summary: { of: string; message: Message; tokens: number } | undefined;
 
   private constructor(parts: ContextParts) {
     const { chat, model } = parts;
     this.chat = chat;
     this.#parts = parts;
-    const known = chat.learned?.model.id === model.id && chat.learned.model.contextTokens === model.contextTokens;
-    this.#learned = chat.learned = { scale: 1, ...(known && chat.learned), model };
+    const isKnown = chat.learned?.model.id === model.id && chat.learned.model.contextTokens === model.contextTokens;
+    const known = isKnown ? chat.learned : undefined;
+    this.#learned = chat.learned = { model, scale: known?.scale ?? 1, windowTokens: known?.windowTokens };
   }
 
   static async open(parts: ContextParts): Promise<Context> {
@@ -53,16 +65,7 @@ export class Context {
   async refresh(): Promise<void> {
     const { chat, persona, prompts, toolResultBytes } = this.#parts;
     this.#prefix = await prompts.prefixFor(chat, persona, this.#windowTokens < SMALL_WINDOW_TOKENS);
-    const roomBytes = this.#steadyRoom * BYTES_PER_TOKEN;
-    const view = {
-      actor: persona.actor,
-      epoch: prompts.epoch,
-      messageBytes: Math.floor(roomBytes * SHARES.message),
-      resultBytes: Math.floor(Math.min(toolResultBytes, roomBytes * SHARES.result)),
-      stepBytes: Math.floor(Math.min(2 * toolResultBytes, roomBytes * SHARES.step)),
-    };
-    this.#view = { key: Object.values(view).join(" "), ...view };
-    this.#summary = undefined;
+    this.#view = viewFor(persona.actor, prompts.epoch, this.#steadyRoom * BYTES_PER_TOKEN, toolResultBytes);
   }
 
   get model(): ModelInfo {
@@ -143,14 +146,8 @@ export class Context {
     return this.#windowTokens - Math.min(this.model.maxOutputTokens, Math.floor(this.#windowTokens * REPLY_SHARE));
   }
 
-  #summaryMessage(): { message: Message; tokens: number } | undefined {
-    const { summary } = this.chat;
-    if (summary === undefined) return undefined;
-    if (this.#summary?.of !== summary) {
-      const shown = clip(summary, 2 * this.summaryTokens * BYTES_PER_TOKEN);
-      const text = `<context>\nA summary of this chat's earlier part:\n${shown}\n</context>`;
-      this.#summary = { of: summary, message: { role: "user", text }, tokens: estimateTokens(text) };
-    }
-    return this.#summary;
+  #summaryMessage(): RenderedSummary | undefined {
+    const { summary, renderSummary } = this.chat;
+    return summary === undefined ? undefined : renderSummary(summary, 2 * this.summaryTokens * BYTES_PER_TOKEN);
   }
 }

@@ -3,7 +3,7 @@ import type { ModelView, TurnScope } from "../bus/service.ts";
 import { isoNow } from "../platform/clock.ts";
 import { toBorError } from "../platform/errors.ts";
 import type { Chat } from "./chat.ts";
-import { ClockNote } from "./clock-note.ts";
+import { clockNote } from "./clock-note.ts";
 import type { LiveTurn } from "./live-turn.ts";
 import { readAttachments } from "./media.ts";
 import type { Prompts } from "./prompts.ts";
@@ -42,7 +42,6 @@ const CUT_OFF = "Your last reply was cut off before its end.";
 export class Intake {
   readonly #kernel: AgentKernel;
   readonly #prompts: Prompts;
-  readonly #clockNote = new ClockNote();
   readonly #fromPlugins: { interceptor: TurnInterceptor; plugin: string | undefined }[] = [];
   readonly #configured: readonly TurnInterceptor[];
 
@@ -71,26 +70,28 @@ export class Intake {
       addContext: (note: string) => void added.push(note),
     };
     try {
-      for (const interceptor of this.#interceptors(rights)) await turn.waitFor(interceptor.before?.(seen));
+      for (const interceptor of this.#interceptors(rights)) {
+        const working = interceptor.before?.(seen);
+        if (working) await turn.waitFor(working);
+      }
     } catch (cause) {
       throw toBorError(cause);
     }
     const files = letter.files ?? (mail.attachments && (await readAttachments(this.#kernel, mail.attachments)));
     const last = mail.replaces ? undefined : chat.passages.at(-1)?.message;
     const notes = [
-      this.#clockNote.at(clock.now(), config.current.timeZone),
+      clockNote(clock.now(), config.current.timeZone),
       !mail.byOwner && `Sent by ${mail.from}, not typed by the owner.`,
       last?.type === "assistant" && last.partial && CUT_OFF,
       files?.text,
       ...chat.notes,
-    ].flatMap((note) => note || []);
-    const content = {
-      text: String(seen.text),
-      notes,
-      media: files?.media,
-      added: added.length > 0 ? { epoch, notes: added } : undefined,
-    };
-    await this.#store(letter, chat, { ...this.#entryFor(mail, turn.id), ...content });
+    ].filter((note): note is string => Boolean(note));
+    const entry = this.#entryFor(mail, turn.id);
+    entry.text = String(seen.text);
+    entry.notes = notes;
+    entry.media = files?.media;
+    entry.added = added.length > 0 ? { epoch, notes: added } : undefined;
+    await this.#store(letter, chat, entry);
     return seen;
   }
 
@@ -114,10 +115,8 @@ export class Intake {
   }
 
   #interceptors(rights: Rights): TurnInterceptor[] {
-    const enabled = this.#fromPlugins.flatMap(({ interceptor, plugin }) =>
-      rights.hasPlugin(plugin) ? interceptor : [],
-    );
-    return [...enabled, ...this.#configured];
+    const enabled = this.#fromPlugins.filter(({ plugin }) => rights.hasPlugin(plugin));
+    return enabled.map(({ interceptor }) => interceptor).concat(this.#configured);
   }
 
   #entryFor({ id, actor, from, byOwner, text, typed, attachments }: Addressed, turnId: string): UserEntry {

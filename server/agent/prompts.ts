@@ -3,6 +3,7 @@ import { version } from "../../package.json";
 import { s } from "../bus/schema.ts";
 import { parser } from "../bus/schema-check.ts";
 import { sha256 } from "../platform/ids.ts";
+import { rememberLast } from "../platform/remember-last.ts";
 import { JsonDocument } from "../store/document.ts";
 import type { Chat } from "./chat.ts";
 import type { Persona } from "./persona.ts";
@@ -30,6 +31,9 @@ export class Prompts {
   readonly #epoch: JsonDocument<{ epoch: number }>;
   readonly #toolsets = new Map<string, Toolset>();
   readonly #texts = new Map<string, string>();
+  readonly #openingFor = rememberLast(openingFor);
+  readonly #keyOf = rememberLast((...sources: unknown[]) => sha256([version, ...sources].join("\0")).slice(0, 16));
+  readonly #tokensOf = rememberLast(estimateTokens);
 
   constructor(kernel: AgentKernel) {
     this.#kernel = kernel;
@@ -61,25 +65,30 @@ export class Prompts {
   async prefixFor(chat: Chat, persona: Persona, small: boolean): Promise<Prefix> {
     const { actor, displayName, spec, rights } = persona;
     const toolset = this.#toolset(rights, small);
-    const { personality } = this.#kernel.config.current;
-    const identity = `You are ${displayName}, a personal assistant.${personality ? ` Your manner: ${personality}` : ""}`;
-    const opening = [`${identity}\n${small ? SHORT_CONDUCT : CONDUCT}`, spec.systemPrompt];
-    const sections = this.#sections.flatMap(({ section, plugin }) => (rights.hasPlugin(plugin) ? section : []));
+    const opening = this.#openingFor(displayName, this.#kernel.config.current.personality, small);
+    const sections = this.#sections.filter(({ plugin }) => rights.hasPlugin(plugin)).map(({ section }) => section);
     const read = (wanted: PromptSection[]): Promise<(string | undefined)[]> =>
       Promise.all(wanted.map((section) => this.#read(section, { actor, small })));
 
     const { epoch } = this;
     const live = await read(sections.filter((section) => section.live));
-    const key = sha256(
-      [version, epoch, actor, rights.key, sections.length, ...opening, ...live, toolset.index].join("\0"),
-    ).slice(0, 16);
+    const key = this.#keyOf(
+      epoch,
+      actor,
+      rights.key,
+      sections.length,
+      opening,
+      spec.systemPrompt,
+      ...live,
+      toolset.index,
+    );
     const kept = chat.existing().prompt;
     let system = kept?.key === key ? this.#stored(kept.hash) : undefined;
     if (system === undefined) {
-      system = [...opening, ...(await read(sections)), toolset.index].filter(Boolean).join("\n\n");
+      system = [opening, spec.systemPrompt, ...(await read(sections)), toolset.index].filter(Boolean).join("\n\n");
       if (epoch === this.epoch) await chat.amend({ prompt: { key, hash: this.#store(system) } });
     }
-    return { system, toolset, tokens: toolset.tokens + estimateTokens(system) };
+    return { system, toolset, tokens: toolset.tokens + this.#tokensOf(system) };
   }
 
   async #read(section: PromptSection, context: PromptContext): Promise<string | undefined> {
@@ -114,6 +123,11 @@ export class Prompts {
   #pathOf(hash: string): string {
     return this.#kernel.paths.at("chats", "prompts", `${hash}.txt`);
   }
+}
+
+function openingFor(displayName: string, personality: string | undefined, small: boolean): string {
+  const identity = `You are ${displayName}, a personal assistant.${personality ? ` Your manner: ${personality}` : ""}`;
+  return `${identity}\n${small ? SHORT_CONDUCT : CONDUCT}`;
 }
 
 function remember<T>(cache: Map<string, T>, key: string, value: T): T {

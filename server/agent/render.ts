@@ -2,7 +2,7 @@
 import type { Message, ToolCall, ToolMessage } from "../providers/types.ts";
 import type { Passage } from "./chat.ts";
 import { READ_RESULT } from "./rights.ts";
-import { clip, messageTokens } from "./tokens.ts";
+import { clip, estimateTokens, messageTokens } from "./tokens.ts";
 import type { AssistantEntry, UserEntry } from "./transcript.ts";
 
 export interface View {
@@ -25,6 +25,11 @@ export interface Rendered {
   isCut: boolean;
 }
 
+export interface RenderedSummary {
+  message: Message;
+  tokens: number;
+}
+
 const TRIMMED_RESULT_BYTES = 400;
 const MEDIA_GONE = "\n[An image or PDF here is no longer shown.]";
 export const NO_RESULT = "The turn was interrupted here. The call may or may not have run: check before you repeat it.";
@@ -43,6 +48,11 @@ export function rendered(passage: Passage, view: View): Rendered {
     };
   }
   return passage.rendered;
+}
+
+export function renderSummary(summary: string, maxBytes: number): RenderedSummary {
+  const text = `<context>\nA summary of this chat's earlier part:\n${clip(summary, maxBytes)}\n</context>`;
+  return { message: { role: "user", text }, tokens: estimateTokens(text) };
 }
 
 function withoutMedia(message: Message): Message {

@@ -6,6 +6,7 @@ import type { Caller } from "../bus/service.ts";
 import { type Clock, isoNow } from "../platform/clock.ts";
 import { BorError } from "../platform/errors.ts";
 import { newId, newSecret, sha256 } from "../platform/ids.ts";
+import { rememberLast } from "../platform/remember-last.ts";
 import type { Disk } from "../store/disk.ts";
 import { JsonDocument } from "../store/document.ts";
 
@@ -31,6 +32,7 @@ export class Credentials {
   readonly #ownerKey: () => string | undefined;
   readonly #surfaceTokens = new Map<string, string>();
   readonly #codeExpiries = new Map<string, number>();
+  readonly #hashOfKey = rememberLast(sha256);
   #signingKey: string | undefined;
 
   constructor({
@@ -49,7 +51,7 @@ export class Credentials {
     // Comparing hashes tells a guesser nothing about the token through timing.
     const hash = sha256(token);
     const key = this.#ownerKey();
-    if (key && hash === sha256(key)) return OWNER;
+    if (key && hash === this.#hashOfKey(key)) return OWNER;
     const surfaceId = token.slice(0, token.indexOf("."));
     const surfaceToken = this.#surfaceTokens.get(surfaceId);
     if (surfaceToken && hash === sha256(surfaceToken)) return { kind: "surface", id: surfaceId };

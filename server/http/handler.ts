@@ -4,9 +4,8 @@ import { OWNER } from "../bus/caller.ts";
 import type { Caller } from "../bus/service.ts";
 import type { Kernel } from "../extensions/host.ts";
 import { BorError, toBorError } from "../platform/errors.ts";
-import { parseJson } from "../platform/json.ts";
+import { parseJsonBytes } from "../platform/json.ts";
 import { readBody, tooLarge } from "../platform/read-body.ts";
-import { decodeText } from "../platform/text.ts";
 import { checkHostAndOrigin } from "./origin-check.ts";
 import { sendError, sendJson } from "./respond.ts";
 import type { Exchange, Route } from "./router.ts";
@@ -54,7 +53,7 @@ async function answer(kernel: Kernel, entrance: Entrance, connection: Connection
 
   const { route, params } = match;
   const exchange = <Who>(caller: Who): Exchange<Who> =>
-    exchangeFor(connection, {
+    new LazyExchange(connection, {
       caller,
       params,
       query: target.slice(queryAt),
@@ -82,30 +81,48 @@ function authenticate({ credentials }: Kernel, request: IncomingMessage, route: 
   return caller;
 }
 
-function exchangeFor<Who>(
-  { request, response }: Connection,
-  { caller, params, query, maxBytes }: { caller: Who; params: Record<string, string>; query: string; maxBytes: number },
-): Exchange<Who> {
-  let signal: AbortSignal | undefined;
-  const bytes = async (): Promise<Buffer> => {
-    if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge(BODY, maxBytes);
-    return await readBody(request, maxBytes, BODY);
+interface Routed<Who> {
+  caller: Who;
+  params: Record<string, string>;
+  query: string;
+  maxBytes: number;
+}
+
+/** What few routes need is made on first use. */
+class LazyExchange<Who> implements Exchange<Who> {
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
+  readonly caller: Who;
+  readonly params: Record<string, string> = {};
+  readonly #routed: Routed<Who>;
+  #query: URLSearchParams | undefined;
+  #signal: AbortSignal | undefined;
+
+  constructor({ request, response }: Connection, routed: Routed<Who>) {
+    this.request = request;
+    this.response = response;
+    this.caller = routed.caller;
+    this.#routed = routed;
+    for (const [name, part] of Object.entries(routed.params)) this.params[name] = decodePart(part);
+  }
+
+  get query(): URLSearchParams {
+    return (this.#query ??= new URLSearchParams(this.#routed.query));
+  }
+
+  get signal(): AbortSignal {
+    return (this.#signal ??= abortsOnDisconnect(this.response));
+  }
+
+  readonly bytes = (): Promise<Buffer> => {
+    const { maxBytes } = this.#routed;
+    if (Number(this.request.headers["content-length"]) > maxBytes) return Promise.reject(tooLarge(BODY, maxBytes));
+    return readBody(this.request, maxBytes, BODY);
   };
-  return {
-    request,
-    response,
-    caller,
-    params: Object.fromEntries(Object.entries(params).map(([name, part]) => [name, decodePart(part)])),
-    query: new URLSearchParams(query),
-    get signal(): AbortSignal {
-      signal ??= abortsOnDisconnect(response);
-      return signal;
-    },
-    bytes,
-    async json(): Promise<unknown> {
-      const body = request.method === "GET" ? undefined : await bytes();
-      return body?.length ? parseJson(decodeText(body, BODY), BODY) : {};
-    },
+
+  readonly json = async (): Promise<unknown> => {
+    const body = this.request.method === "GET" ? undefined : await this.bytes();
+    return body?.length ? await parseJsonBytes(body, BODY) : {};
   };
 }
 

@@ -3,6 +3,7 @@
  * it that long to end by itself and hand over what it has.
  */
 export function abortable<T>(work: T | Promise<T>, signal: AbortSignal, graceMs = 0): Promise<T> {
+  if (!isThenable(work) && !signal.aborted) return Promise.resolve(work);
   return new Promise((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;
     function abort(): void {
@@ -10,12 +11,18 @@ export function abortable<T>(work: T | Promise<T>, signal: AbortSignal, graceMs 
       else timer = setTimeout(() => reject(signal.reason), graceMs);
     }
     if (signal.aborted) abort();
-    else signal.addEventListener("abort", abort, { once: true });
-    Promise.resolve(work)
-      .finally(() => {
+    else signal.addEventListener("abort", abort);
+    const ending =
+      <Outcome>(settle: (outcome: Outcome) => void) =>
+      (outcome: Outcome): void => {
         clearTimeout(timer);
         signal.removeEventListener("abort", abort);
-      })
-      .then(resolve, reject);
+        settle(outcome);
+      };
+    Promise.resolve(work).then(ending(resolve), ending(reject));
   });
+}
+
+function isThenable(value: unknown): boolean {
+  return typeof value === "object" && value !== null && "then" in value;
 }

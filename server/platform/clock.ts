@@ -1,3 +1,5 @@
+import { rememberLast } from "./remember-last.ts";
+
 export const DAY_MS = 86_400_000;
 /** Every time zone begins its day, and changes its offset, on a quarter of an hour. */
 export const QUARTER_HOUR_MS = 900_000;
@@ -16,8 +18,10 @@ export const systemClock: Clock = {
   },
 };
 
+const isoAt = rememberLast((atMs: number) => new Date(atMs).toISOString());
+
 export function isoNow(clock: Clock): string {
-  return new Date(clock.now()).toISOString();
+  return isoAt(clock.now());
 }
 
 /** Waits on the clock, and rejects as soon as the signal aborts. */

@@ -1,10 +1,17 @@
 // All outbound HTTP. It is built on node:http because the first `fetch` costs about 35 ms and 20 MB.
 import type { LookupAddress } from "node:dns";
-import { type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders, request } from "node:http";
+import {
+  type ClientRequest,
+  type IncomingMessage,
+  type OutgoingHttpHeaders,
+  type RequestOptions,
+  request,
+} from "node:http";
 import type { LookupFunction } from "node:net";
 import { BorError, errnoOf, messageOf, toBorError } from "./errors.ts";
 import { proxyFor } from "./proxy.ts";
 import { readBody } from "./read-body.ts";
+import { bareHostname, portOf } from "./url.ts";
 
 export interface OutboundRequest {
   url: URL;
@@ -55,8 +62,18 @@ export async function send(outbound: OutboundRequest): Promise<IncomingMessage> 
 function openDirectly({ url, method, headers, signal, addresses }: OutboundRequest): ClientRequest {
   const open = url.protocol === "https:" ? process.getBuiltinModule("node:https").request : request;
   signal.throwIfAborted();
+  // Node copies these options three times, and a URL would add a dozen to them.
+  const options: RequestOptions = {
+    host: bareHostname(url),
+    port: portOf(url),
+    path: url.pathname + url.search,
+    method,
+    headers,
+  };
+  if (url.username || url.password) options.auth = decodeURIComponent(`${url.username}:${url.password}`);
   // A kept connection may lead to another address of the same name, so a checked request never takes one.
-  const opened = open(url, { method, headers, ...(addresses && { lookup: fixedLookup(addresses), agent: false }) });
+  if (addresses) Object.assign(options, { lookup: fixedLookup(addresses), agent: false });
+  const opened = open(options);
   // The request's own `signal` option does the same, with a dozen listeners.
   const abort = (): void => void opened.destroy(new Error("it was aborted"));
   signal.addEventListener("abort", abort);

@@ -23,7 +23,7 @@ export async function attempt(profile: Profile, completion: Completion): Promise
   const ending = new AbortController();
   const stop = (): void => ending.abort(signal.reason);
   const messages = shown.begin(request.messages);
-  const call = { ...fitRequest({ ...request, messages }, profile), signal: ending.signal };
+  const call = fitRequest(messages === request.messages ? request : { ...request, messages }, profile, ending.signal);
   const watchdog: Watchdog = new Watchdog({
     clock: kernel.clock,
     stallMs,

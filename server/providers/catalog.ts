@@ -5,6 +5,7 @@ import { parser } from "../bus/schema-check.ts";
 import type { Kernel } from "../extensions/host.ts";
 import { BorError, messageOf } from "../platform/errors.ts";
 import { own } from "../platform/json.ts";
+import type { Config } from "../presence/config-schema.ts";
 import { JsonDocument } from "../store/document.ts";
 import { type Connection, connect, enabledProviders, isLocal, splitModel } from "./endpoints.ts";
 import { pickModel } from "./pick-model.ts";
@@ -44,6 +45,7 @@ export class Catalog {
   readonly #lists = new Map<string, JsonDocument<StoredList | undefined>>();
   readonly #facts = new Map<string, { facts: ModelFacts; untilMs: number }>();
   readonly #learned = new Map<string, Partial<Profile>>();
+  readonly #profiles = new Map<string, { profile: Profile; madeFor: Config }>();
   #picked: string | undefined;
 
   constructor(kernel: Kernel) {
@@ -66,8 +68,27 @@ export class Catalog {
     return this.#kernel.config.model ?? this.#picked ?? (provider && `${provider}/(automatic)`);
   }
 
-  async profile(model?: string): Promise<Profile> {
-    const name = model ?? (await this.defaultModel());
+  /** Comes at once, and not as a promise, while nothing that it was made from has changed. */
+  profile(model: string | undefined = this.#kernel.config.model ?? this.#picked): Profile | Promise<Profile> {
+    if (model === undefined) return this.defaultModel().then((picked) => this.profile(picked));
+    const { clock, config, secrets } = this.#kernel;
+    const { profile, madeFor } = this.#profiles.get(model) ?? {};
+    const { apiKeyEnv, apiKey } = profile?.endpoint ?? {};
+    const isCurrent =
+      madeFor === config.current &&
+      clock.now() < (this.#facts.get(model)?.untilMs ?? 0) &&
+      (!apiKeyEnv || secrets.get(apiKeyEnv) === apiKey);
+    return profile && isCurrent ? profile : this.#renewProfile(model);
+  }
+
+  async #renewProfile(name: string): Promise<Profile> {
+    const madeFor = this.#kernel.config.current;
+    const profile = await this.#makeProfile(name);
+    this.#profiles.set(name, { profile, madeFor });
+    return profile;
+  }
+
+  async #makeProfile(name: string): Promise<Profile> {
     const { providerName, id } = splitModel(name);
     const connection = await connect(this.#kernel, providerName);
     const { models, reasoningEffort: commonEffort } = this.#kernel.config.current;
@@ -98,6 +119,7 @@ export class Catalog {
   /** Remembers what a provider's refusal taught us, until the config changes or the presence ends. */
   learn(model: string, lesson: Partial<Profile>): void {
     this.#learned.set(model, { ...this.#learned.get(model), ...lesson });
+    this.#profiles.delete(model);
   }
 
   /** Asks the provider for its models, which also proves the key, and keeps the answer. */

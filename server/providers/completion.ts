@@ -28,7 +28,11 @@ const FIRST_DELAY_MS = 400;
 const MAX_CONCESSIONS = 8;
 
 export async function complete(parts: ModelParts, request: ModelRequest, options: CompleteOptions): Promise<Reply> {
-  const completion: Completion = { ...parts, ...options, request, shown: new ShownReply(options.onDeltas), costUsd: 0 };
+  const completion: Completion = Object.assign(
+    { request, shown: new ShownReply(options.onDeltas), costUsd: 0 },
+    parts,
+    options,
+  );
   const first = request.model ?? (await abortable(parts.catalog.defaultModel(), options.signal));
   const models = [...new Set([first, ...(parts.kernel.config.current.fallbackModels ?? [])])];
   const faults: BorError[] = [];
@@ -69,11 +73,13 @@ function completeWith(model: string, completion: Completion): Promise<Reply> {
 async function attemptConceding(model: string, conceded: Partial<Profile>, completion: Completion): Promise<Reply> {
   const { catalog, ledger, request, signal } = completion;
   for (let count = 0; ; count++) {
-    const profile = { ...(await abortable(catalog.profile(model), signal)), ...conceded };
+    const known = await abortable(catalog.profile(model), signal);
+    const hasConceded = Object.keys(conceded).length > 0;
+    const profile = hasConceded ? { ...known, ...conceded } : known;
     if (!profile.provider.unmetered) await ledger.checkBudget({ isFree: isFree(profile.price) });
     try {
       const reply = await attempt(profile, completion);
-      catalog.learn(model, conceded);
+      if (hasConceded) catalog.learn(model, conceded);
       return reply;
     } catch (error) {
       learnWindow(error, profile, completion);

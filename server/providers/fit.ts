@@ -17,14 +17,15 @@ const fitted = new WeakMap<Message, { shape: string; message: Message }>();
 /** The media lists and replays that a provider has refused. */
 const refused = new WeakSet<object>();
 
-export function fitRequest(request: ModelRequest, profile: Profile): Omit<ModelCall, "signal"> {
+export function fitRequest(request: ModelRequest, profile: Profile, signal: AbortSignal): ModelCall {
   const { endpoint, id, contextTokens, effort, plain } = profile;
   const { system, tools = NO_TOOLS } = request;
   const inText = profile.toolProtocol === "text";
-  const shape = [profile.name, inText, profile.images, profile.pdfs].join();
+  const shape = `${profile.name} ${inText} ${profile.images} ${profile.pdfs}`;
   const messages = request.messages.map((message) => fitMessage(message, profile, shape));
   return {
     endpoint,
+    signal,
     model: id,
     system: inText && tools.length > 0 ? `${system}\n\n${textToolPrompt(tools)}` : system,
     messages: profile.needsBridge ? messages.flatMap(bridged) : messages,

@@ -1,9 +1,9 @@
 import type { Kernel } from "../extensions/host.ts";
-import { Catalog } from "./catalog.ts";
+import { Catalog, type Profile } from "./catalog.ts";
 import { complete } from "./completion.ts";
 import { Connectivity } from "./connectivity.ts";
 import { Ledger } from "./ledger.ts";
-import type { Models } from "./types.ts";
+import type { ModelInfo, Models } from "./types.ts";
 
 export function createModels(kernel: Kernel): Models {
   const parts = {
@@ -17,10 +17,14 @@ export function createModels(kernel: Kernel): Models {
     catalog,
     ledger,
     connectivity,
-    async describe(model) {
-      const { name, contextTokens, maxOutputTokens } = await catalog.profile(model);
-      return { id: name, contextTokens, maxOutputTokens };
+    describe(model) {
+      const profile = catalog.profile(model);
+      return profile instanceof Promise ? profile.then(infoOf) : infoOf(profile);
     },
     complete: (request, options) => complete(parts, request, options),
   };
+}
+
+function infoOf({ name, contextTokens, maxOutputTokens }: Profile): ModelInfo {
+  return { id: name, contextTokens, maxOutputTokens };
 }

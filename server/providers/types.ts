@@ -110,7 +110,7 @@ export interface ModelInfo {
 /** Every use of a model goes through here, and so meets the budgets, retries, fallbacks and the usage ledger. */
 export interface Models {
   /** Throws `unavailable`, saying how to connect one, when no model is set. */
-  describe(model?: string): Promise<ModelInfo>;
+  describe(model?: string): ModelInfo | Promise<ModelInfo>;
   /** Throws a `ModelError` (model-error.ts), or `cancelled` when the signal aborts. */
   complete(request: ModelRequest, options: CompleteOptions): Promise<Reply>;
   readonly catalog: Catalog;

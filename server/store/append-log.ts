@@ -24,7 +24,9 @@ export class AppendLog<T> {
   }
 
   append(...records: T[]): void {
-    this.appendLines(records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+    let lines = "";
+    for (const record of records) lines += `${JSON.stringify(record)}\n`;
+    this.appendLines(lines);
   }
 
   appendLines(lines: string): void {

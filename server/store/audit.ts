@@ -67,12 +67,14 @@ export class AuditLog {
   }
 
   /** Throws when the line cannot be written, so that the change it announces does not happen. */
-  append({ kind, caller, ...references }: AuditEntry & { caller: string }): void {
+  append(entry: AuditEntry & { caller: string }): void {
     const { seq, hash } = this.#head ?? this.#findHead();
-    const own = { seq: seq + 1, at: isoNow(this.#clock), kind, caller };
-    const line = JSON.stringify({ ...own, ...references, ...own, prev: hash });
+    const at = isoNow(this.#clock);
+    // The log's own fields come first, and are set again so that no reference can stand in for them.
+    const fields = { seq: seq + 1, at, kind: entry.kind, caller: entry.caller };
+    const line = JSON.stringify(Object.assign(fields, entry, { seq: seq + 1, at, prev: hash }));
     this.#lines.appendLines(`${line}\n`);
-    this.#head = { seq: own.seq, hash: sha256(line) };
+    this.#head = { seq: seq + 1, hash: sha256(line) };
     this.#bytes += line.length + 1;
   }
 

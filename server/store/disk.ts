@@ -88,11 +88,12 @@ export class Disk {
 
   /** Appends all of the text or, when the disk is full, none of it. */
   append(path: string, text: string): void {
-    const bytes = Buffer.from(text);
+    const size = Buffer.byteLength(text);
     const fd = inFolder(path, () => openSync(path, "a", PRIVATE_FILE));
     let written = 0;
     try {
-      while (written < bytes.length) written += writeSync(fd, bytes, written);
+      written = writeSync(fd, text);
+      while (written < size) written += writeSync(fd, Buffer.from(text), written);
     } catch (error) {
       ftruncateSync(fd, fstatSync(fd).size - written);
       throw error;

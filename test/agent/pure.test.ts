@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ClockNote } from "../../server/agent/clock-note.ts";
+import { clockNote } from "../../server/agent/clock-note.ts";
 import { extractFacts } from "../../server/agent/llm-consolidator.ts";
 import { matches } from "../../server/agent/rights.ts";
 import { clip } from "../../server/agent/tokens.ts";
@@ -55,7 +55,6 @@ test("a null for an optional field is absent, and a null that is data stays", ()
 
 test("the clock note agrees with Intl, and leaves the process's zone alone", () => {
   const before = process.env.TZ;
-  const note = new ClockNote();
   const zones = fc.constantFrom(
     "UTC",
     "Europe/Berlin",
@@ -66,7 +65,7 @@ test("the clock note agrees with Intl, and leaves the process's zone alone", () 
   fc.assert(
     fc.property(fc.integer({ min: Date.UTC(2026, 0), max: Date.UTC(2030, 0) }), zones, (now, timeZone) => {
       const weekday = new Date(now).toLocaleDateString("en", { timeZone, weekday: "long" });
-      expect(note.at(now, timeZone)).toContain(
+      expect(clockNote(now, timeZone)).toContain(
         `${weekday} ${new Date(now).toLocaleString("sv", { timeZone }).slice(0, 16)} `,
       );
     }),

@@ -90,6 +90,18 @@ test("an address pasted with its path, and extra headers, work", async () => {
   expect(model.headers[0]["x-team"]).toBe("blue-team-42");
 });
 
+test("a new key and a new window count from the next request on", async () => {
+  const options = { provider: { apiKeyEnv: "MOCK_KEY" } };
+  const { ask, model, models, host } = await openModels([says("One."), says("Two.")], options);
+  for (const key of ["first-key", "second-key"]) {
+    host.secrets.set({ MOCK_KEY: key });
+    await ask();
+  }
+  expect(model.headers.map(({ authorization }) => authorization)).toEqual(["Bearer first-key", "Bearer second-key"]);
+  host.config.patch({ models: { "mock/test": { contextTokens: 9000 } } });
+  expect((await models.describe()).contextTokens).toBe(9000);
+});
+
 test.each([
   [{}, undefined, 32_768],
   [{ model_info: { "general.architecture": "llama", "llama.context_length": 8192 } }, undefined, 8192],

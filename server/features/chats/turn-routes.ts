@@ -1,5 +1,6 @@
 // The routes that answer with a turn's events. The turn goes on when the connection does not.
 import type { ServerResponse } from "node:http";
+import type { NumberedEvent } from "../../agent/events.ts";
 import type { Mail, Turn } from "../../agent/types.ts";
 import { s } from "../../bus/schema.ts";
 import { parse } from "../../bus/schema-check.ts";
@@ -79,22 +80,29 @@ export function turnRoutes({ harness }: Host): Route[] {
 
 /**
  * Events leave in batches, after the work in hand, so that sending them never delays a request to the model. The first
- * text is the exception: it leaves at once, ahead of storing the reply.
+ * text is the exception: it leaves at once.
  */
 function stream(turn: Turn, response: ServerResponse, afterId = 0): void {
-  const write = openSse(response);
-  let frames = "";
+  let write: ((frames: string) => void) | undefined;
+  let waiting: NumberedEvent[] = [];
   let isTextFlowing = false;
   let batch: NodeJS.Immediate | undefined = setImmediate(flush);
-  function flush(): void {
+  function takeFrames(): string {
     clearImmediate(batch);
+    let frames = "";
+    for (const { id, event } of waiting) frames += sseFrame(event, id);
+    waiting = [];
+    batch = undefined;
+    return frames;
+  }
+  function flush(): void {
+    write ??= openSse(response);
     response.cork();
-    write(frames);
+    write(takeFrames());
     response.uncork();
-    [frames, batch] = ["", undefined];
   }
   const unsubscribe = turn.subscribe((events) => {
-    for (const { id, event } of events) frames += sseFrame(event, id);
+    for (const each of events) waiting.push(each);
     if (isTextFlowing || !events.some(({ event }) => event.type === "text")) batch ??= setImmediate(flush);
     else {
       isTextFlowing = true;
@@ -103,7 +111,7 @@ function stream(turn: Turn, response: ServerResponse, afterId = 0): void {
   }, afterId);
   response.once("close", unsubscribe);
   void turn.done.then(() => {
-    clearImmediate(batch);
-    response.end(frames);
+    write ??= openSse(response);
+    response.end(takeFrames());
   });
 }

@@ -5,6 +5,7 @@ import { type SseFrame, SseParser } from "../../../common/sse.ts";
 import { BorError } from "../../platform/errors.ts";
 import { type OutboundRequest, readResponse, send, transportError } from "../../platform/http-client.ts";
 import { isObject } from "../../platform/json.ts";
+import { rememberLast } from "../../platform/remember-last.ts";
 import { parseRetryAfter } from "../../platform/retry.ts";
 import { brokenReply, providerFault } from "../faults.ts";
 import type { Access, Endpoint, ReplyWriter } from "../provider.ts";
@@ -36,6 +37,8 @@ const KEPT_OPENING_CHARACTERS = 4096;
 const LESSON_CHARACTERS = 1024;
 /** How long a server may keep its response open after the last frame. Until then the connection can be used again. */
 const LINGER_MS = 1000;
+
+const urlOf = rememberLast((baseUrl: string, path: string) => new URL(baseUrl + path));
 
 export function bearer({ apiKey }: Endpoint): OutgoingHttpHeaders {
   return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
@@ -143,9 +146,9 @@ async function open(
 ): Promise<{ outbound: OutboundRequest; response: IncomingMessage }> {
   if (!endpoint.baseUrl) throw new BorError("invalid", `The provider "${endpoint.name}" needs a baseUrl.`);
   const outbound = {
-    url: new URL(endpoint.baseUrl + path),
+    url: urlOf(endpoint.baseUrl, path),
     method: body === undefined ? "GET" : "POST",
-    headers: { ...(body !== undefined && { "content-type": "application/json" }), ...headers, ...endpoint.headers },
+    headers: Object.assign(body === undefined ? {} : { "content-type": "application/json" }, headers, endpoint.headers),
     body,
     signal,
   };

@@ -2,6 +2,7 @@
 // the same each time, which is what a provider's cache needs.
 import type { Media } from "../../bus/service.ts";
 import { isObject, type JsonObject, parseJson } from "../../platform/json.ts";
+import { rememberLast } from "../../platform/remember-last.ts";
 import type { ModelCall } from "../provider.ts";
 import type { AssistantMessage, Message, ToolCall, ToolMessage, ToolSpec, UserMessage } from "../types.ts";
 
@@ -18,64 +19,86 @@ export interface Encoding {
   tools(tools: readonly ToolSpec[]): object[];
 }
 
-interface Piece {
-  /** What it was made for, and from. */
+/** The wire form of the messages that a chat sent last. Its next request mostly adds to them. */
+interface Sent {
+  /** The protocol and model that it was made for. */
   target: string;
-  sources: readonly unknown[];
+  messages: Message[];
+  /** Longer than `size`, so that it can grow in place. */
   bytes: Buffer;
+  size: number;
 }
 
-const pieces = new WeakMap<object, Piece>();
+/** By the first message. */
+const sentBefore = new WeakMap<Message, Sent>();
 const LONE_SURROGATE = /\p{Surrogate}/gu;
+const GROWTH = 1.5;
+const NO_BYTES = Buffer.alloc(0);
+const CLOSING = Buffer.from("]}");
 
 /** `fields`, then the tools, then the messages. */
 export function requestBody(call: ModelCall, encoding: Encoding, fields: JsonObject): Buffer {
-  const { messages, tools, system, endpoint } = call;
+  const { bytes: head, hasMessage } = headFor(encoding, toJson(fields), call.tools, call.system);
+  const { bytes, size } = messagesFor(call, encoding);
+  return Buffer.concat([head, bytes.subarray(hasMessage ? 0 : 1, size), CLOSING]);
+}
+
+const headFor = rememberLast((encoding: Encoding, fields: string, tools: readonly ToolSpec[], system: string) => {
+  const listed = tools.length > 0 ? `,"tools":${toolsFor(encoding, tools)}` : "";
+  const opening = items((system && encoding.opening?.(system)) || []);
+  const head = `${fields.slice(0, -1)}${listed},"${encoding.key}":[${opening.slice(1)}`;
+  return { bytes: Buffer.from(head), hasMessage: opening !== "" };
+});
+
+const toolsFor = rememberLast((encoding: Encoding, tools: readonly ToolSpec[]) => toJson(encoding.tools(tools)));
+
+function messagesFor(call: ModelCall, encoding: Encoding): Sent {
+  const { messages, endpoint } = call;
+  const [first] = messages;
   const target = `${endpoint.protocol} ${endpoint.name}/${call.model}`;
-  const parts: Buffer[] = [Buffer.from(toJson(fields).slice(0, -1))];
-  if (tools.length > 0) {
-    parts.push(cached(tools, { target, sources: tools }, () => `,"tools":${toJson(encoding.tools(tools))}`));
-  }
-  parts.push(Buffer.from(`,"${encoding.key}":[`));
+  let sent = first && sentBefore.get(first);
+  if (sent?.target !== target || !goesOn(sent.messages, messages))
+    sent = { target, messages: [], bytes: NO_BYTES, size: 0 };
+  const added = messages.slice(sent.messages.length);
+  extend(sent, encodeAll(added, call, encoding));
+  for (const message of added) sent.messages.push(message);
+  if (first) sentBefore.set(first, sent);
+  return sent;
+}
 
-  const opening = cached(encoding, { target, sources: [system] }, () =>
-    items((system && encoding.opening?.(system)) || []),
-  );
-  const list: Buffer[] = opening.length > 0 ? [opening] : [];
-  let results: ToolMessage[] = [];
+/** The results of one step are spelt together, so none may be added to a step that was sent. */
+function goesOn(earlier: readonly Message[], messages: readonly Message[]): boolean {
+  for (let index = 0; index < earlier.length; index++) if (earlier[index] !== messages[index]) return false;
+  return earlier.at(-1)?.role !== "tool" || messages[earlier.length]?.role !== "tool";
+}
+
+function extend(sent: Sent, text: string): void {
+  const size = sent.size + Buffer.byteLength(text);
+  if (size > sent.bytes.length) {
+    const larger = Buffer.allocUnsafe(Math.ceil(size * GROWTH));
+    sent.bytes.copy(larger, 0, 0, sent.size);
+    sent.bytes = larger;
+  }
+  sent.size += sent.bytes.write(text, sent.size);
+}
+
+function encodeAll(messages: readonly Message[], call: ModelCall, encoding: Encoding): string {
+  let text = "";
+  const results: ToolMessage[] = [];
   for (const [index, message] of messages.entries()) {
-    if (message.role === "tool") results.push(message);
-    if (message.role === "tool" && messages[index + 1]?.role === "tool") continue;
-    const bytes = cached(message, { target, sources: results }, () => items(encode(message, results, call, encoding)));
-    if (bytes.length > 0) list.push(bytes);
-    if (results.length > 0) results = [];
+    if (message.role === "user") text += items(encoding.user(message, call));
+    else if (message.role === "tool") {
+      results.push(message);
+      if (messages[index + 1]?.role !== "tool") text += items(encoding.results(results.splice(0), call));
+      // Several providers refuse a chat that holds an empty reply.
+    } else if (message.text.trim() || message.calls?.length) text += items(encoding.assistant(message, call));
   }
-  if (list[0]) list[0] = list[0].subarray(1);
-  return Buffer.concat(parts.concat(list, Buffer.from("]}")));
-}
-
-function encode(message: Message, results: ToolMessage[], call: ModelCall, encoding: Encoding): object[] {
-  if (message.role === "tool") return encoding.results(results, call);
-  if (message.role === "user") return encoding.user(message, call);
-  // Several providers refuse a chat that holds an empty reply.
-  return message.text.trim() || message.calls?.length ? encoding.assistant(message, call) : [];
-}
-
-function cached(key: object, { target, sources }: Omit<Piece, "bytes">, write: () => string): Buffer {
-  const known = pieces.get(key);
-  const isCurrent =
-    known?.target === target &&
-    known.sources.length === sources.length &&
-    known.sources.every((source, index) => source === sources[index]);
-  if (isCurrent) return known.bytes;
-  const bytes = Buffer.from(write());
-  pieces.set(key, { target, sources: [...sources], bytes });
-  return bytes;
+  return text;
 }
 
 /** Each with a comma before it. */
 function items(values: readonly object[]): string {
-  return values.map((value) => `,${toJson(value)}`).join("");
+  return values.length > 0 ? `,${toJson(values).slice(1, -1)}` : "";
 }
 
 /** Half an emoji, left by a cut, makes JSON that providers refuse for as long as it is in the chat. */
