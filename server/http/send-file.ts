@@ -21,6 +21,9 @@ const PASSIVE =
   /^(image\/(avif|gif|jpeg|png|webp)|(audio|video)\/[\w.-]+|application\/(pdf|json)|text\/(plain|csv|markdown))$/;
 const INERT = "sandbox; default-src 'none'; img-src 'self' data:; media-src 'self'; style-src 'unsafe-inline'";
 
+/** Each read is a trip to another thread, which at the usual 64 KB costs more than the copying. */
+const READ_BYTES = 512 * 1024;
+
 /** Answers a `GET` or `HEAD`, with support for one byte range. */
 export function sendFile(
   { request, response }: { request: IncomingMessage; response: ServerResponse },
@@ -46,7 +49,7 @@ export function sendFile(
     closeSync(content.fd);
     return void response.end();
   }
-  const stream = createReadStream("", { fd: content.fd, start, end });
+  const stream = createReadStream("", { fd: content.fd, start, end, highWaterMark: READ_BYTES });
   // A file that shrank meanwhile would leave the client waiting for the rest.
   stream.once("end", () => stream.bytesRead < length && response.destroy());
   pipeline(stream, response, (error) => error && response.destroy());

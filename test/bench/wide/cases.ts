@@ -97,11 +97,12 @@ const surfaces = [
 ];
 
 const files = [
-  grows("HTTP: download 20 MB", async ({ bor, scale }) =>
-    assert.ok(
-      (await (await bor.request("GET", "/api/files/raw?path=large.csv")).arrayBuffer()).byteLength > 2e6 * scale,
-    ),
-  ),
+  grows("HTTP: download 20 MB", async ({ bor, scale }) => {
+    let bytes = 0;
+    // Counted as it comes, since gathering it would time the client's own memory.
+    for await (const { length } of (await bor.request("GET", "/api/files/raw?path=large.csv")).body) bytes += length;
+    assert.ok(bytes > 2e6 * scale);
+  }),
   flat("Tool: read its first lines", async (used) =>
     assert.match((await asModel(used, "read_file", { path: "large.csv", limit: 5 })).text, /^1,2027/),
   ),
