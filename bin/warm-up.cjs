@@ -2,16 +2,23 @@
 // first start, a start on a used folder, and `bor ask`.
 const { spawnSync } = require("node:child_process");
 const { randomUUID } = require("node:crypto");
-const { existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } = require("node:fs");
+const { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } = require("node:fs");
 const { createServer } = require("node:http");
 const { tmpdir } = require("node:os");
-const { join } = require("node:path");
+const { dirname, join } = require("node:path");
 
 const { BOR_DATA_DIR: dataDir, BOR_API_KEY: key } = process.env;
 const frame = (delta, finish) => `data: ${JSON.stringify({ choices: [{ delta, finish_reason: finish }] })}\n\n`;
 const call = { index: 0, id: "call", function: { name: "read_file", arguments: '{"path":"missing.txt"}' } };
 const answer = frame({ content: "Hello" }) + frame({}, "stop");
 const replies = [answer, frame({ tool_calls: [call] }, "tool_calls"), answer];
+const at = new Date().toISOString();
+const memory = { id: "mem-warm", text: "Likes warm starts", source: { by: "owner" }, createdAt: at, updatedAt: at };
+/** What nearly every owner has, and so a usual first turn reads. */
+const USUAL_FILES = {
+  "memory/main.jsonl": `${JSON.stringify(memory)}\n`,
+  "skills/warm/SKILL.md": "---\nname: warm\ndescription: Warms up.\n---\n\nSay hello.\n",
+};
 
 function runPasses() {
   const env = {
@@ -55,6 +62,10 @@ async function runPass(modelPort) {
   const state = join(dataDir, "gateway.state");
   writeFileSync(join(dataDir, "config.json"), JSON.stringify({ model: "warm/up", providers }));
   rmSync(state, { force: true });
+  for (const [path, text] of Object.entries(USUAL_FILES)) {
+    mkdirSync(dirname(join(dataDir, path)), { recursive: true });
+    writeFileSync(join(dataDir, path), text);
+  }
   const { scripts } = require("./bor.cjs");
   if (process.argv[2] === "ask") return void process.on("exit", () => store("core"));
 

@@ -16,6 +16,8 @@ const ALSO_IN_CORE = [
   "server/supervisor/supervised.ts",
   "server/providers/protocols/openai-chat.ts",
   "server/providers/protocols/anthropic.ts",
+  "server/platform/text-search.ts",
+  "server/features/skills/skill-files.ts",
 ];
 
 export const forNode = {

@@ -2,7 +2,7 @@
 import { type Infer, s } from "../bus/schema.ts";
 import { parser } from "../bus/schema-check.ts";
 import type { Kernel } from "../extensions/host.ts";
-import { DAY_MS, isoNow, QUARTER_HOUR_MS } from "../platform/clock.ts";
+import { DAY_MS, isoNow } from "../platform/clock.ts";
 import { Pace } from "../platform/pace.ts";
 import { AppendLog, linesBackwards } from "../store/append-log.ts";
 import { ModelError } from "./model-error.ts";
@@ -11,6 +11,7 @@ const DEFAULT_BUDGET = { dailyUsd: 10, dailyTokens: 20_000_000 };
 
 const count = s.number({ minimum: 0 });
 const id = s.optional(s.string());
+const spentSchema = s.object({ tokens: count, usd: count });
 const entrySchema = s.object(
   {
     at: s.string({ pattern: "^\\d{4}-\\d\\d-\\d\\dT[\\d:.]+Z$" }),
@@ -24,6 +25,8 @@ const entrySchema = s.object(
     chatId: id,
     jobId: id,
     surfaceId: id,
+    /** The sum of its file up to and with this line, so that a start reads one line of each day. */
+    daySoFar: s.optional(spentSchema),
   },
   { open: true },
 );
@@ -38,28 +41,31 @@ declare module "../bus/events.ts" {
   }
 }
 
-interface Spent {
-  tokens: number;
-  usd: number;
-}
+type Spent = Infer<typeof spentSchema>;
 
-/** What was spent in the last two UTC days, among which lies all of the owner's today, wherever the owner is. */
-interface Recent extends Spent {
-  utcDay: number;
+const NOTHING: Spent = { tokens: 0, usd: 0 };
+
+/** The present UTC day. All of the owner's today lies in it and the one before, wherever the owner is. */
+interface Day {
+  number: number;
   log: AppendLog<UsageEntry>;
-  /** By the instant at which each began. */
-  quarterHours: Map<number, Spent>;
+  sum: Spent;
+  /** Never less than what the owner has spent today. */
+  ceiling: Spent;
+  /** The owner's date for which the ceiling is exact. */
+  exactOn?: string;
 }
 
 export class Ledger {
   readonly #kernel: Kernel;
-  #recent: Recent | undefined;
-  #preloading: Promise<void> | undefined;
+  /** What a full disk kept out of the files. */
+  readonly #unstored: UsageEntry[] = [];
+  #day: Day | undefined;
 
   constructor(kernel: Kernel) {
     this.#kernel = kernel;
     kernel.events.on("config", ({ keys }) => {
-      if (keys.includes("timeZone")) this.#recent = undefined;
+      if (keys.includes("timeZone")) this.#day = undefined;
     });
   }
 
@@ -69,33 +75,26 @@ export class Ledger {
 
   /** Throws `budget` once the day's is used up. A model that is known to be free needs no money. */
   async checkBudget({ isFree }: { isFree: boolean }): Promise<void> {
-    if (!this.#recent) await (this.#preloading ??= this.#preload().finally(() => (this.#preloading = undefined)));
-    const recent = this.#current();
-    if (!this.#overrun(recent, isFree)) return;
-    // Only now does it matter when the owner's day began, and loading a time zone is too slow for every first turn.
-    const { dayReader } = await import("./local-day.ts");
-    const dayOf = dayReader(this.#kernel.config.current.timeZone);
-    const today = dayOf(this.#kernel.clock.now());
-    Object.assign(recent, { tokens: 0, usd: 0 });
-    for (const [startMs, { tokens, usd }] of recent.quarterHours) {
-      if (dayOf(startMs) !== today) recent.quarterHours.delete(startMs);
-      else Object.assign(recent, { tokens: recent.tokens + tokens, usd: recent.usd + usd });
-    }
-    const overrun = this.#overrun(recent, isFree);
+    const day = this.#today();
+    if (!this.#overrun(day.ceiling, isFree)) return;
+    await this.#countExactly(day);
+    const overrun = this.#overrun(day.ceiling, isFree);
     if (!overrun) return;
     const message = `Today's budget of ${overrun} is used up. Raise it in Settings, or wait until midnight.`;
     throw new ModelError("budget", message, { code: "rate_limited" });
   }
 
   /** The money is spent whether or not the line can be written, so a full disk does not cost the reply too. */
-  record(spent: Omit<UsageEntry, "at">): void {
+  record(spent: Omit<UsageEntry, "at" | "daySoFar">): void {
     const { clock, events, log } = this.#kernel;
     const entry = { at: isoNow(clock), ...spent };
-    const recent = this.#current();
-    add(recent, entry);
+    const day = this.#today();
+    day.sum = plus(day.sum, spentBy(entry));
+    day.ceiling = plus(day.ceiling, spentBy(entry));
     try {
-      recent.log.append(entry);
+      day.log.append({ ...entry, daySoFar: day.sum });
     } catch (error) {
+      this.#unstored.push(entry);
       log.warn("A model's usage could not be stored", error);
     }
     events.emit({ type: "usage", ...entry });
@@ -115,39 +114,49 @@ export class Ledger {
     }
   }
 
-  #overrun({ tokens, usd }: Recent, isFree: boolean): string | undefined {
+  #overrun({ tokens, usd }: Spent, isFree: boolean): string | undefined {
     const { dailyTokens, dailyUsd } = this.budget;
     if (tokens >= dailyTokens) return `${dailyTokens} tokens (budget.dailyTokens)`;
     return usd >= dailyUsd && !isFree ? `$${dailyUsd} (budget.dailyUsd)` : undefined;
   }
 
-  #current(): Recent {
+  #today(): Day {
     const now = this.#kernel.clock.now();
-    if (this.#recent?.utcDay === Math.floor(now / DAY_MS)) return this.#recent;
-    const recent = this.#emptyAt(now);
-    for (const entry of this.#entriesUpTo(now)) add(recent, entry);
-    return (this.#recent = recent);
-  }
-
-  /** The first reading is made in slices, since two busy days are many lines. One that `record` made meanwhile wins. */
-  async #preload(): Promise<void> {
-    const [now, pace] = [this.#kernel.clock.now(), new Pace()];
-    const recent = this.#emptyAt(now);
-    for (const entry of this.#entriesUpTo(now)) {
-      add(recent, entry);
-      if (pace.isDue()) await pace.rest();
-    }
-    this.#recent ??= recent;
-  }
-
-  #emptyAt(now: number): Recent {
+    const number = Math.floor(now / DAY_MS);
+    if (this.#day?.number === number) return this.#day;
     const log = new AppendLog(this.#kernel.disk, this.#pathFor(now), parseEntry);
-    return { utcDay: Math.floor(now / DAY_MS), log, quarterHours: new Map(), tokens: 0, usd: 0 };
+    const sum = this.#sumOn(now);
+    const ceiling = [this.#sumOn(now - DAY_MS), ...this.#unstored.map(spentBy)].reduce(plus, sum);
+    return (this.#day = { number, log, sum, ceiling });
   }
 
-  *#entriesUpTo(now: number): Generator<UsageEntry> {
-    yield* this.entriesOn(now);
-    yield* this.entriesOn(now - DAY_MS);
+  #sumOn(atMs: number): Spent {
+    let sum = NOTHING;
+    for (const entry of this.entriesOn(atMs)) {
+      if (entry.daySoFar) return plus(sum, entry.daySoFar);
+      sum = plus(sum, spentBy(entry));
+    }
+    return sum;
+  }
+
+  /** Only near the limit does it matter when the owner's day began, and loading a time zone is too slow for every start. */
+  async #countExactly(day: Day): Promise<void> {
+    const { dayReader } = await import("./local-day.ts");
+    const dateOf = dayReader(this.#kernel.config.current.timeZone);
+    const now = this.#kernel.clock.now();
+    const today = dateOf(now);
+    if (day.exactOn === today) return;
+    const [before, pace] = [day.sum, new Pace()];
+    let exact = NOTHING;
+    for (const entries of [this.entriesOn(now), this.entriesOn(now - DAY_MS), this.#unstored]) {
+      for (const entry of entries) {
+        if (dateOf(Date.parse(entry.at)) === today) exact = plus(exact, spentBy(entry));
+        if (pace.isDue()) await pace.rest();
+      }
+    }
+    const meanwhile = { tokens: day.sum.tokens - before.tokens, usd: day.sum.usd - before.usd };
+    day.ceiling = plus(exact, meanwhile);
+    day.exactOn = today;
   }
 
   #pathFor(atMs: number): string {
@@ -155,12 +164,10 @@ export class Ledger {
   }
 }
 
-function add(recent: Recent, entry: UsageEntry): void {
-  const startMs = Math.floor(Date.parse(entry.at) / QUARTER_HOUR_MS) * QUARTER_HOUR_MS;
-  const quarterHour = recent.quarterHours.get(startMs) ?? { tokens: 0, usd: 0 };
-  recent.quarterHours.set(startMs, quarterHour);
-  for (const sum of [recent, quarterHour]) {
-    sum.tokens += entry.inputTokens + entry.outputTokens;
-    sum.usd += entry.costUsd ?? 0;
-  }
+function spentBy({ inputTokens, outputTokens, costUsd }: UsageEntry): Spent {
+  return { tokens: inputTokens + outputTokens, usd: costUsd ?? 0 };
+}
+
+function plus(a: Spent, b: Spent): Spent {
+  return { tokens: a.tokens + b.tokens, usd: a.usd + b.usd };
 }

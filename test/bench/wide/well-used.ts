@@ -61,7 +61,14 @@ function storedFiles(scale) {
     read: false,
   });
   const now = new Date().toISOString();
-  const usage = () => ({ at: now, model: "mock/test", inputTokens: 90, outputTokens: 10, costUsd: 0 });
+  const usage = (n) => ({
+    at: now,
+    model: "mock/test",
+    inputTokens: 90,
+    outputTokens: 10,
+    costUsd: 0,
+    daySoFar: { tokens: 100 * (n + 1), usd: 0 },
+  });
   const statement = (rows) => times(rows, (n) => `${n + 1},2027-01-01,Market,groceries,12.50,EUR\n`).join("");
   const skill = (n) => `---\nname: skill-${n}\ndescription: ${prose(25)}\n---\n\n${prose(300)}\n`;
   return {

@@ -85,3 +85,22 @@ test("a day is the owner's own, and a damaged line costs only itself", async () 
   expect(await ask()).toEqual({ text: "Hi" });
   expect((await bor.api("GET", "/api/usage")).today.requests).toBe(1);
 });
+
+test("a start goes by each day's last line, and counts the lines themselves only near the limit", async () => {
+  const earlier = new Date(Date.now() - 86_400_000).toISOString();
+  const files = {
+    [`usage/${earlier.slice(0, 10)}.jsonl`]: `{oops\n${line(earlier, { daySoFar: { tokens: 100, usd: 1 } })}`,
+  };
+  const config = { timeZone: "UTC", budget: { dailyTokens: 250 } };
+  const bor = await startPresence({ model: () => costs(90, 10), config, files });
+  const askAfterRestart = async () => {
+    await bor.restart();
+    return await bor.call("bos://compute/llm/ask", { prompt: "Hi" });
+  };
+  await askAfterRestart();
+  await askAfterRestart();
+  expect(bor.output.stderr).not.toContain("damaged");
+  expect(await askAfterRestart()).toEqual({ text: "Done." });
+  expect(bor.output.stderr).toContain("damaged");
+  await expect(askAfterRestart()).rejects.toThrow("250 tokens");
+});
