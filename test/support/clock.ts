@@ -29,3 +29,9 @@ export function manualClock(start = "2027-01-04T08:00:00Z") {
     },
   };
 }
+
+/** An environment in which the built product's clock starts at this instant, and runs on from there. */
+export function startingAt(instant) {
+  const shift = `const now = Date.now, by = ${Date.parse(instant)} - now(); Date.now = () => now() + by;`;
+  return { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(shift)}` };
+}
