@@ -6,6 +6,7 @@ import { BorError, messageOf } from "../platform/errors.ts";
 import { mergePatch, own } from "../platform/json.ts";
 import { didYouMean } from "../platform/nearest.ts";
 import { rememberLast } from "../platform/remember-last.ts";
+import { backoffMs } from "../platform/retry.ts";
 import { agentSpec, type Config } from "../presence/config-schema.ts";
 import type { AgentKernel } from "./types.ts";
 
@@ -33,8 +34,6 @@ interface Instance {
 
 const DEFAULT_AGENT = "main";
 const DEFAULT_MAX_RESTARTS = 5;
-const FIRST_BACKOFF_MS = 250;
-const LONGEST_BACKOFF_MS = 30_000;
 
 /** The usual name is tried first, since compiling Unicode classes takes most of a millisecond. */
 function isActorName(name: string): boolean {
@@ -136,8 +135,7 @@ export class Actors {
     const instance = this.#instance(name);
     instance.specs.clear();
     instance.error = this.#kernel.secrets.redactor.text(messageOf(cause));
-    instance.notBeforeMs =
-      this.#kernel.clock.now() + Math.min(FIRST_BACKOFF_MS * 2 ** instance.faults++, LONGEST_BACKOFF_MS);
+    instance.notBeforeMs = this.#kernel.clock.now() + backoffMs(++instance.faults);
     this.#kernel.log.warn(`The actor "${name}" had a fault`, cause);
   }
 

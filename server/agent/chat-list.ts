@@ -67,10 +67,7 @@ export class ChatList {
   }
 
   #rewrite(): void {
-    this.#kernel.disk.replace(
-      this.#log.path,
-      [...this.#rows.values()].map((row) => `${JSON.stringify(row)}\n`).join(""),
-    );
+    this.#log.replace(this.#rows.values());
     this.#lines = this.#rows.size;
   }
 

@@ -77,6 +77,11 @@ export class Chat {
     return this.#writes.run(() => this.#write([{ ...this.existing(), ...change }, ...entries]));
   }
 
+  /** Hides that message and all that followed it. The notes that it took along wait again, beside those that waited. */
+  rewind(to: string): Promise<void> {
+    return this.append({ type: "rewind", to }, ...this.notes.map((text) => ({ type: "note" as const, text })));
+  }
+
   remove(): Promise<void> {
     return this.#writes.run(async () => {
       await this.#store.remove(this.id);

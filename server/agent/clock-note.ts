@@ -1,6 +1,6 @@
 import { QUARTER_HOUR_MS } from "../platform/clock.ts";
 import { rememberLast } from "../platform/remember-last.ts";
-import { dayReader } from "../providers/local-day.ts";
+import { zoneOffsetMinutes } from "../providers/local-day.ts";
 
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 const MINUTE_MS = 60_000;
@@ -28,7 +28,7 @@ function offsetIn(timeZone: string | undefined, nowMs: number): number {
   const offset = -new Date(nowMs).getTimezoneOffset();
   if (own === undefined) delete process.env.TZ;
   else process.env.TZ = own;
-  // A misspelt zone reads as UTC, so only then is the name worth checking. This throws for one.
-  if (offset === 0 && !/^(?:Etc\/)?UTC$/.test(timeZone)) dayReader(timeZone);
-  return offset;
+  // The process reads a misspelt name or "europe/berlin" as UTC, and "GMT+1" as an hour behind it.
+  const isSure = offset === 0 ? /^(?:Etc\/)?UTC$/.test(timeZone) : timeZone.includes("/");
+  return isSure ? offset : zoneOffsetMinutes(timeZone, nowMs);
 }

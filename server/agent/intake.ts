@@ -9,7 +9,7 @@ import { readAttachments } from "./media.ts";
 import type { Prompts } from "./prompts.ts";
 import type { Rights } from "./rights.ts";
 import { clip } from "./tokens.ts";
-import type { Entry, UserEntry } from "./transcript.ts";
+import type { UserEntry } from "./transcript.ts";
 import type { AgentKernel, InterceptedTurn, Mail, TurnInterceptor, TurnOutcome } from "./types.ts";
 
 /** Mail whose id, actor and chat are settled. */
@@ -78,7 +78,8 @@ export class Intake {
       throw toBorError(cause);
     }
     const files = letter.files ?? (mail.attachments && (await readAttachments(this.#kernel, mail.attachments)));
-    const last = mail.replaces ? undefined : chat.passages.at(-1)?.message;
+    if (mail.replaces) await chat.rewind(mail.replaces);
+    const last = chat.passages.at(-1)?.message;
     const notes = [
       clockNote(clock.now(), config.current.timeZone),
       !mail.byOwner && `Sent by ${mail.from}, not typed by the owner.`,
@@ -125,17 +126,12 @@ export class Intake {
 
   async #store(letter: Letter, chat: Chat, entry: UserEntry): Promise<void> {
     const { mail, parentId } = letter;
-    const entries: Entry[] =
-      mail.replaces && !entry.withheld ? [{ type: "rewind", to: mail.replaces }, entry] : [entry];
     if (!chat.header) {
       const title = mail.title ?? (entry.withheld ? "Untitled" : titleFor(entry));
       const actor = mail.chatActor ?? mail.actor;
-      await chat.append(
-        { type: "header", title, actor, createdAt: entry.at, hidden: mail.hidden, parentId },
-        ...entries,
-      );
-    } else if (chat.header.hidden && mail.byOwner && !mail.hidden) await chat.amend({ hidden: undefined }, ...entries);
-    else await chat.append(...entries);
+      await chat.append({ type: "header", title, actor, createdAt: entry.at, hidden: mail.hidden, parentId }, entry);
+    } else if (chat.header.hidden && mail.byOwner && !mail.hidden) await chat.amend({ hidden: undefined }, entry);
+    else await chat.append(entry);
     letter.isStored = true;
   }
 }

@@ -34,13 +34,11 @@ const MAX_SPENT_CHARACTERS = 64 * 1024;
 
 class Mailbox {
   readonly pending = new Map<string, Envelope>();
-  readonly #disk: Disk;
   readonly #log: AppendLog<Line>;
   #done = new Set<string>();
   #spentCharacters = 0;
 
   constructor(disk: Disk, path: string) {
-    this.#disk = disk;
     this.#log = new AppendLog(disk, path, parser(line));
     for (const stored of this.#log.readAll()) this.#apply(stored);
   }
@@ -58,8 +56,7 @@ class Mailbox {
 
   compact(): void {
     const done = [...this.#done].slice(-MAX_REMEMBERED_IDS);
-    const lines: Line[] = [{ done }, ...[...this.pending.values()].map((post) => ({ post }))];
-    this.#disk.replace(this.#log.path, lines.map((each) => `${JSON.stringify(each)}\n`).join(""));
+    this.#log.replace([{ done }, ...[...this.pending.values()].map((post) => ({ post }))]);
     this.#done = new Set(done);
     this.#spentCharacters = 0;
   }

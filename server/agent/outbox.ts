@@ -1,6 +1,7 @@
 // Replies on their way to channels. Each waits in the channel's mailbox until the channel has sent it.
 import { toBorError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
+import { backoffMs } from "../platform/retry.ts";
 import type { MailRoute } from "./mail-route.ts";
 import type { AgentKernel, Deliver, MailedReply, Notice } from "./types.ts";
 
@@ -65,7 +66,7 @@ export class Outbox {
       .catch((error: unknown) => {
         const { log, jobs, clock } = this.#kernel;
         log.warn(`A reply to ${address} was not sent, and will be tried again`, error);
-        const delayMs = Math.min(FIRST_RETRY_MS * 2 ** reader.failures++, LONGEST_RETRY_MS);
+        const delayMs = backoffMs(++reader.failures, FIRST_RETRY_MS, LONGEST_RETRY_MS);
         jobs.schedule({ key: `replies:${address}`, dueAtMs: clock.now() + delayMs, run: () => this.#wake(address) });
       });
   }

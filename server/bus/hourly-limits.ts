@@ -59,9 +59,7 @@ export class HourlyLimits {
   #readAndTrim(now: number): Map<string, Call[]> {
     const logged = this.#log.readAll();
     const recent = logged.filter((call) => isRecent(call, now));
-    if (recent.length < logged.length) {
-      this.#parts.disk.replace(this.#log.path, recent.map((call) => `${JSON.stringify(call)}\n`).join(""));
-    }
+    if (recent.length < logged.length) this.#log.replace(recent);
     this.#linesUntilTrim = recent.length + SPARE_LINES;
     const calls = new Map<string, Call[]>();
     for (const call of recent) listFor(call, calls).push(call);

@@ -1,4 +1,5 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
+import type { IncomingMessage } from "node:http";
 import { OWNER } from "../bus/caller.ts";
 import { type Infer, s } from "../bus/schema.ts";
 import { parser } from "../bus/schema-check.ts";
@@ -24,6 +25,11 @@ export type TokenInfo = Omit<StoredToken, "hash">;
 
 const CODE_LIFETIME_MS = 10 * 60_000;
 const SIGNED_URL_LIFETIME_MS = 10 * 60_000;
+
+/** The owner's key may hold spaces, as a passphrase does. */
+export function bearerToken({ headers }: IncomingMessage): string | undefined {
+  return /^Bearer +(\S.*)$/i.exec(headers.authorization ?? "")?.[1];
+}
 
 /** Turns what a request presents into a caller. */
 export class Credentials {

@@ -6,6 +6,7 @@ import type { Kernel } from "../extensions/host.ts";
 import { BorError, toBorError } from "../platform/errors.ts";
 import { parseJsonBytes } from "../platform/json.ts";
 import { readBody, tooLarge } from "../platform/read-body.ts";
+import { bearerToken } from "./credentials.ts";
 import { checkHostAndOrigin } from "./origin-check.ts";
 import { sendError, sendJson } from "./respond.ts";
 import type { Exchange, Route } from "./router.ts";
@@ -67,7 +68,7 @@ async function answer(kernel: Kernel, entrance: Entrance, connection: Connection
 
 function authenticate({ credentials }: Kernel, request: IncomingMessage, route: Route | undefined): Caller {
   const admits: readonly string[] = Array.isArray(route?.admits) ? route.admits : [];
-  const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
+  const token = bearerToken(request);
   if (!token && admits.includes("signed") && credentials.isSigned(request.url ?? "")) return OWNER;
   const caller = token && credentials.identify(token);
   if (!caller) {

@@ -24,9 +24,12 @@ export class AppendLog<T> {
   }
 
   append(...records: T[]): void {
-    let lines = "";
-    for (const record of records) lines += `${JSON.stringify(record)}\n`;
-    this.appendLines(lines);
+    this.appendLines(jsonLines(records));
+  }
+
+  /** Writes the file afresh, in one step. */
+  replace(records: Iterable<T>): void {
+    this.#disk.replace(this.path, jsonLines(records));
   }
 
   appendLines(lines: string): void {
@@ -69,6 +72,12 @@ export class AppendLog<T> {
     }
     this.#isMended = true;
   }
+}
+
+export function jsonLines(records: Iterable<unknown>): string {
+  let lines = "";
+  for (const record of records) lines += `${JSON.stringify(record)}\n`;
+  return lines;
 }
 
 /** The bytes that a file's complete lines take up. */

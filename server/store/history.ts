@@ -5,7 +5,7 @@ import { type Clock, isoNow } from "../platform/clock.ts";
 import { BorError, unlessMissing } from "../platform/errors.ts";
 import { isObject } from "../platform/json.ts";
 import { Pace } from "../platform/pace.ts";
-import { AppendLog } from "./append-log.ts";
+import { AppendLog, jsonLines } from "./append-log.ts";
 import { Blobs } from "./blobs.ts";
 import type { Disk } from "./disk.ts";
 import { JsonDocument } from "./document.ts";
@@ -137,7 +137,7 @@ export class History {
       this.#index.append({ id: turn.id, chatId: turn.chatId, jobId: turn.jobId, at: isoNow(this.#clock) });
       this.onNewTurn?.();
     }
-    log.appendLines(toLines(list));
+    log.appendLines(jsonLines(list));
     for (const hash of hashesIn(list)) this.blobs.spare(hash);
     for (const record of list) {
       if (record.type === "change") for (const hash of hashesOf(record.before)) this.blobs.flushSoon(hash);
@@ -165,7 +165,7 @@ export class History {
       const kept = records.filter(
         (record) => !(record.type === "change" && record.kind === kind && record.target === target),
       );
-      if (kept.length < records.length) this.#disk.replace(this.#logOf(turnId).path, toLines(kept));
+      if (kept.length < records.length) this.#logOf(turnId).replace(kept);
       if (pace.isDue()) await pace.rest();
     }
     await this.collectGarbage?.();
@@ -176,7 +176,7 @@ export class History {
     const turns = this.#index.readAll();
     const dropped = new Set(turns.filter(isDropped));
     for (const { id } of dropped) this.#disk.remove(this.#logOf(id).path);
-    if (dropped.size > 0) this.#disk.replace(this.#index.path, toLines(turns.filter((turn) => !dropped.has(turn))));
+    if (dropped.size > 0) this.#index.replace(turns.filter((turn) => !dropped.has(turn)));
     return dropped.size;
   }
 
@@ -216,10 +216,6 @@ export function hashesIn(records: readonly TurnRecord[]): string[] {
 /** The blobs that, joined, are a version's content. */
 export function hashesOf(version: Version | undefined): string[] {
   return version?.type === "content" ? [version.hash] : version?.type === "pieces" ? version.hashes : [];
-}
-
-function toLines(records: readonly object[]): string {
-  return records.map((record) => `${JSON.stringify(record)}\n`).join("");
 }
 
 function shapedLike<T>(key: string): (value: unknown, source: string) => T {

@@ -58,7 +58,7 @@ export class KeyedLog<T extends { id: string }> {
     const loaded = this.#current();
     const removed = new Set(ids);
     const kept = [...loaded.records.values()].filter(({ id }) => !removed.has(id));
-    this.#disk.replace(this.path, kept.map((record) => `${JSON.stringify(record)}\n`).join(""));
+    loaded.log.replace(kept);
     for (const id of ids) loaded.records.delete(id);
     Object.assign(loaded, { lines: kept.length, stamp: fileStamp(this.path) });
   }

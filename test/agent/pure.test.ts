@@ -83,3 +83,11 @@ test("facts are read out of fences and prose, and may revise only what is known"
     { text: "Runs" },
   ]);
 });
+
+test("the clock is right however a zone's name is capitalised, and a POSIX offset is not read backwards", () => {
+  const noon = Date.parse("2027-01-04T12:00:00Z");
+  expect(clockNote(noon, "europe/berlin")).toContain("13:00 +01:00");
+  expect(clockNote(noon, "america/st_johns")).toContain("08:30 -03:30");
+  expect(clockNote(noon, "Europe/London")).toContain("12:00 +00:00");
+  expect(() => clockNote(noon, "GMT+1")).toThrow("is not a time zone");
+});

@@ -109,3 +109,12 @@ test("the shell's files come with their policy, and no other file can be reached
     expect((await bor.request("GET", path, { token: null })).status).toBe(404);
   }
 });
+
+test("a key with spaces opens the API, and a stream that it opened ends when the key is replaced", async () => {
+  const bor = await startPresence({ files: { "secrets.json": { BOR_API_KEY: "four plain english words" } } });
+  expect((await bor.request("GET", "/api/status", { token: "words" })).status).toBe(401);
+  const stream = await bor.request("GET", "/api/events");
+  await bor.api("PATCH", "/api/config", { name: "Rose" });
+  await bor.api("PATCH", "/api/config", { secrets: { BOR_API_KEY: "another-key" } });
+  expect((await stream.text()).match(/^event: .*/gm)).toEqual(["event: config"]);
+});

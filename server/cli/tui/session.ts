@@ -48,12 +48,12 @@ export class Session {
     const decision = approval && decisionFrom(text, approval);
     if (decision) return await this.client.call("bos://system/approvals/answer", { id: approval.id, decision });
     this.screen.remember(text);
-    await this.begin("/api/chat", { message: text, chatId: this.chatId, model: this.model });
+    await this.begin("/api/chat", { message: text, chatId: this.chatId });
   }
 
   /** Starts a turn, whose events then come with all the others. */
   async begin(path: string, body?: object): Promise<void> {
-    (await this.client.send({ method: "POST", path, body })).destroy();
+    (await this.client.send({ method: "POST", path, body: { ...body, model: this.model } })).destroy();
   }
 
   async stop(): Promise<void> {

@@ -5,7 +5,7 @@ import type { Mail, Turn } from "../../agent/types.ts";
 import { s } from "../../bus/schema.ts";
 import { parse } from "../../bus/schema-check.ts";
 import type { Host } from "../../extensions/host.ts";
-import type { Route } from "../../http/router.ts";
+import type { Exchange, Route } from "../../http/router.ts";
 import { openSse, sseFrame } from "../../http/sse.ts";
 import { BorError } from "../../platform/errors.ts";
 import { mergePatch } from "../../platform/json.ts";
@@ -23,6 +23,8 @@ const chatBody = s.object({
   unattended: s.optional(s.boolean()),
 });
 
+const resendBody = s.partial({ model: s.string({ minLength: 1 }) });
+
 const FROM_OWNER = { from: "client@api", byOwner: true, attendance: "present" } as const;
 
 export function turnRoutes({ harness }: Host): Route[] {
@@ -31,6 +33,10 @@ export function turnRoutes({ harness }: Host): Route[] {
     response: ServerResponse,
     mail: Omit<Mail, keyof typeof FROM_OWNER> & Partial<Mail>,
   ): Promise<void> => stream(await harness.post({ ...FROM_OWNER, ...mail }), response);
+  async function resend(what: "lastRequest" | "continuation", { params, json, response }: Exchange): Promise<void> {
+    const { model } = parse(resendBody, await json(), "The request body");
+    await answer(response, { ...(await (await resending())[what](harness, params.id ?? "")), model });
+  }
   return [
     {
       spec: "POST /api/chat",
@@ -54,16 +60,8 @@ export function turnRoutes({ harness }: Host): Route[] {
         });
       },
     },
-    {
-      spec: "POST /api/chats/:id/regenerate",
-      handle: async ({ params: { id = "" }, response }) =>
-        answer(response, await (await resending()).lastRequest(harness, id)),
-    },
-    {
-      spec: "POST /api/chats/:id/continue",
-      handle: async ({ params: { id = "" }, response }) =>
-        answer(response, await (await resending()).continuation(harness, id)),
-    },
+    { spec: "POST /api/chats/:id/regenerate", handle: (exchange) => resend("lastRequest", exchange) },
+    { spec: "POST /api/chats/:id/continue", handle: (exchange) => resend("continuation", exchange) },
     {
       spec: "GET /api/chats/:id/events",
       async handle({ params: { id = "" }, request, response }) {

@@ -1,14 +1,13 @@
-import { setImmediate as breathe } from "node:timers/promises";
 import type { Host } from "../../extensions/host.ts";
 import { DAY_MS } from "../../platform/clock.ts";
-import { type UsageEntry } from "../../providers/ledger.ts";
+import { Pace } from "../../platform/pace.ts";
+import type { UsageEntry } from "../../providers/ledger.ts";
 import { dayReader } from "../../providers/local-day.ts";
 import { PRICES_DATED } from "../../providers/prices.ts";
 import type { Spent, Totals, UsageView } from "./views.ts";
 
 const GROUPS = { models: "model", chats: "chatId", jobs: "jobId", surfaces: "surfaceId", turns: "turnId" } as const;
 const MAX_ROWS = 200;
-const ENTRIES_PER_BREATH = 1000;
 
 type Key = (typeof GROUPS)[keyof typeof GROUPS];
 export type UsageQuery = { days?: number } & Partial<Record<Key, string>>;
@@ -28,10 +27,10 @@ export async function usageReport(
     Object.values(GROUPS).every((key) => !only[key] || only[key] === entry[key]);
   const total = noTotals();
 
-  let read = 0;
+  const pace = new Pace();
   for (let back = 0; back <= days; back++) {
     for (const entry of models.ledger.entriesOn(now - back * DAY_MS)) {
-      if (++read % ENTRIES_PER_BREATH === 0) await breathe();
+      if (pace.isDue()) await pace.rest();
       const day = byDay.get(dayOf(Date.parse(entry.at)));
       if (!day || !isAsked(entry)) continue;
       add(day, entry);

@@ -70,6 +70,22 @@ test("an edit or a regeneration replaces what followed, for the owner, the model
   expect(bor.read("chats/c.jsonl")).toContain("Re: cherry");
 });
 
+test("a regeneration keeps the notes for the model, however often, and may use another model", async () => {
+  const bor = await startPresence({ model: echo });
+  const note = (text) => bor.call("bos://chats/history/note", { chatId: "c", text });
+  await bor.chat("apple", { chatId: "c" });
+  await note("The file is gone.");
+  await bor.chat("banana", { chatId: "c" });
+  await note("The app is gone.");
+  for (const body of [{}, { model: "mock/other" }]) {
+    await (await follow(bor, body, "/api/chats/c/regenerate")).ended;
+    expect(lastSent(bor).messages.at(-1).text).toMatch(/^banana[^]*\nThe file is gone.\nThe app is gone.\n/);
+  }
+  expect(bor.model.requests.at(-1).model).toBe("other");
+  await bor.chat("cherry", { chatId: "c" });
+  expect(lastSent(bor).messages.at(-1).text).not.toContain("is gone");
+});
+
 test("an edit from before a summary brings the earlier messages back in its place", async () => {
   const bor = await startPresence({
     model: () => says("OK."),

@@ -2,6 +2,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Caller } from "../../../bus/service.ts";
 import type { Host } from "../../../extensions/host.ts";
+import { bearerToken } from "../../../http/credentials.ts";
 import { sendJson } from "../../../http/respond.ts";
 import type { Exchange } from "../../../http/router.ts";
 import { BorError } from "../../../platform/errors.ts";
@@ -52,7 +53,7 @@ export async function serveMcp(host: Host, exchange: Exchange, transport: "http"
  * services.json. The local socket asks for no token, and so the one that a relay brings is checked here.
  */
 function clientOf({ credentials, bus }: Host, { request, caller }: Exchange): Caller {
-  const token = request.headers.authorization?.split(" ").at(-1);
+  const token = bearerToken(request);
   const client = token === undefined ? caller : credentials.identify(token);
   if (client?.kind === "mcp") return client;
   if (client?.kind !== "owner") throw new BorError("unauthorized", "This token was revoked, or is not one for MCP.");
