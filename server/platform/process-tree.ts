@@ -2,6 +2,7 @@
 // It loads node:child_process, so import it lazily.
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { basename } from "node:path";
+import { launchOf } from "./batch-file.ts";
 import { BorError, errnoOf, messageOf } from "./errors.ts";
 import { newId } from "./ids.ts";
 import { readBody } from "./read-body.ts";
@@ -45,9 +46,9 @@ done`;
 export function spawnTree(program: string, args: readonly string[], options: TreeOptions): ProcessTree {
   const { env, selfContained, ...rest } = options;
   const id = newId("tree");
-  const call = isWindows && /\.(cmd|bat)$/i.test(program) ? throughCmd(program, args) : { program, args };
-  const child = spawn(call.program, call.args, {
-    windowsVerbatimArguments: call.program !== program,
+  const launch = launchOf(program, args, process);
+  const child = spawn(launch.program, launch.args, {
+    windowsVerbatimArguments: launch.isVerbatim,
     ...rest,
     env: { ...env, [MARK]: id },
     detached: !isWindows,
@@ -70,15 +71,6 @@ export function spawnTree(program: string, args: readonly string[], options: Tre
       return ended.finally(() => clearTimeout(timer));
     },
   };
-}
-
-/** A Windows shim such as `npx.cmd` runs only in cmd.exe, which reads its arguments once, and again inside the shim. */
-function throughCmd(shim: string, args: readonly string[]): { program: string; args: readonly string[] } {
-  const inert = (text: string): string => text.replace(/[()[\]%!^"`<>&|;, *?]/g, "^$&");
-  const quoted = (arg: string): string =>
-    `"${arg.replace(/(\\*)("|$)/g, (_, slashes, quote) => slashes + slashes + (quote && '\\"'))}"`;
-  const line = [inert(shim), ...args.map((arg) => inert(inert(quoted(arg))))].join(" ");
-  return { program: "cmd.exe", args: ["/d", "/s", "/c", `"${line}"`] };
 }
 
 function exitOf(child: ChildProcess, program: string): Promise<Exit> {
