@@ -35,23 +35,3 @@ export function statusError(status: number, message: string, retryAfterMs?: numb
 export function isHttpUrl(text: string): boolean {
   return /^https?:\/\//i.test(text) && URL.canParse(text);
 }
-
-/** Runs work under a signal that also aborts, with a `timeout` error, when the time is up. */
-export async function withinTime<T>(
-  timeoutMs: number,
-  outer: AbortSignal,
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  outer.throwIfAborted();
-  const limit = new AbortController();
-  const abort = (): void => limit.abort(outer.reason);
-  const timer = setTimeout(
-    () => limit.abort(new BorError("timeout", `No answer came in ${timeoutMs / 1000} s.`)),
-    timeoutMs,
-  );
-  outer.addEventListener("abort", abort);
-  return await work(limit.signal).finally(() => {
-    clearTimeout(timer);
-    outer.removeEventListener("abort", abort);
-  });
-}

@@ -45,13 +45,22 @@ const storedSchema = s.partial({
   conversations: s.array(conversationSchema),
   waiting: s.array(incomingSchema),
   handled: s.array(text),
+  sentKey: text,
   cursor: s.json(),
 });
 
 export type Conversation = Infer<typeof conversationSchema>;
 type Stored = Infer<typeof storedSchema>;
 
-const NOTHING = { owners: [], pairings: [], conversations: [], waiting: [], handled: [], cursor: undefined };
+const NOTHING = {
+  owners: [],
+  pairings: [],
+  conversations: [],
+  waiting: [],
+  handled: [],
+  sentKey: "",
+  cursor: undefined,
+};
 const CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
 const CODE_LENGTH = 8;
 const CODE_LIFETIME_MS = 3_600_000;

@@ -13,7 +13,7 @@ import { Questions } from "./questions.ts";
 import { Reception } from "./reception.ts";
 import type { Roster } from "./roster.ts";
 import { Speaker } from "./speaker.ts";
-import type { Channel } from "./types.ts";
+import type { Channel, Outgoing } from "./types.ts";
 
 export class Session {
   readonly speaker: Speaker;
@@ -59,12 +59,21 @@ export class Session {
   readonly #deliver: Deliver = async (mail, id) => {
     const conversation = mail.to.slice(mail.to.indexOf("/") + 1);
     if (!this.#roster.isOpen(conversation)) return this.#host.log.warn(`${mail.to} is not paired, so it gets no mail.`);
-    await this.speaker.deliver(conversation, mail, id).catch((cause: unknown) => {
+    await this.#sendParts(conversation, this.speaker.composeMail(mail, id)).catch((cause: unknown) => {
       const error = toBorError(cause);
       // The mail is not at fault, and waits for a new token.
       throw error.code === "unauthorized" ? new BorError("cancelled", error.message, { cause }) : error;
     });
   };
+
+  /** Another try, also after a crash, goes on behind the last part that went out. */
+  async #sendParts(conversation: string, parts: readonly Outgoing[]): Promise<void> {
+    const { sentKey } = this.#roster.stored;
+    for (const part of parts.slice(parts.findIndex(({ key }) => key === sentKey) + 1)) {
+      await this.speaker.send(conversation, part);
+      if (part !== parts.at(-1)) this.#roster.change({ sentKey: part.key });
+    }
+  }
 
   #follow(turn: Turn, conversation: string): void {
     if (this.#followed.has(turn.id)) return;

@@ -20,6 +20,8 @@ const ENDINGS: Record<MailedReply["reason"], string | undefined> = {
   budget: "The budget is used up.",
 };
 
+const keyOf = (name: string): string => sha256(name).slice(0, 32);
+
 /** An extension cannot make a `BorError`, so it sets the same fields on its own. */
 export function channelError(cause: unknown): BorError {
   if (cause instanceof BorError || !(cause instanceof Error)) return toBorError(cause);
@@ -32,8 +34,6 @@ export class Speaker {
   readonly channel: Channel;
   readonly #kernel: Kernel;
   readonly #signal: AbortSignal;
-  /** What has gone out of the mail that is being delivered, so that another try goes on from there. */
-  #sentKeys = new Set<string>();
 
   constructor(kernel: Kernel, channel: Channel, signal: AbortSignal) {
     this.#kernel = kernel;
@@ -48,18 +48,13 @@ export class Speaker {
     return split(clean, this.channel.maxCharacters ?? DEFAULT_MAX_CHARACTERS).map((part, index) => ({
       text: part.map(({ text }) => text).join(""),
       spans: part.some((span) => countStyles(span) > 0) ? part : undefined,
-      key: sha256(`${id}#${index}`).slice(0, 32),
+      key: keyOf(`${id}#${index}`),
     }));
   }
 
-  async deliver(conversation: string, mail: MailedReply | Notice, id: string): Promise<void> {
+  composeMail(mail: MailedReply | Notice, id: string): Outgoing[] {
     const text = this.#kernel.secrets.redactor.text(mail.text);
-    const spans = "turnId" in mail ? replySpans({ ...mail, text }) : noticeSpans({ ...mail, text });
-    for (const message of this.compose(spans, id)) {
-      if (!this.#sentKeys.has(message.key)) await this.send(conversation, message);
-      this.#sentKeys.add(message.key);
-    }
-    this.#sentKeys = new Set();
+    return this.compose("turnId" in mail ? replySpans({ ...mail, text }) : noticeSpans({ ...mail, text }), id);
   }
 
   /** Gives the message's id, where the channel has one. */
@@ -79,7 +74,8 @@ export class Speaker {
 
   async sendFile(conversation: string, file: Upload): Promise<void> {
     if (!this.channel.sendFile) throw new BorError("invalid", "This channel cannot send files.");
-    await this.retrying(() => this.channel.sendFile?.(conversation, file));
+    const key = keyOf(newId("file"));
+    await this.retrying(() => this.channel.sendFile?.(conversation, { ...file, key }));
   }
 
   retrying<T>(operation: () => T | Promise<T>): Promise<T> {

@@ -3,9 +3,9 @@ import type { Host } from "../extensions/host.ts";
 import { BorError } from "../platform/errors.ts";
 import { multipart, type Upload } from "../platform/multipart.ts";
 import { withRetry } from "../platform/retry.ts";
+import { withinTime } from "../platform/within-time.ts";
 import { connect, isLocal, splitModel } from "../providers/endpoints.ts";
 import { bearer, requestJson } from "../providers/protocols/http.ts";
-import { withDeadline } from "./exchange.ts";
 
 interface Transcript {
   text?: unknown;
@@ -35,7 +35,8 @@ export async function transcribe(host: Host, listen: () => Promise<Upload>, stop
     headers: { ...bearer(endpoint), "content-type": contentType },
     body,
   };
-  const ask = () => withDeadline(stop, TIMEOUT_MS, (signal) => requestJson<Transcript>({ endpoint, signal }, request));
+  const limit = { timeoutMs: TIMEOUT_MS, signal: stop, source: model, transient: true };
+  const ask = () => withinTime(limit, (signal) => requestJson<Transcript>({ endpoint, signal }, request));
   const { text, usage } = await withRetry(ask, { clock, maxAttempts: MAX_ATTEMPTS, signal: stop });
   const words = typeof text === "string" ? text.trim() : "";
   models.ledger.record({

@@ -65,6 +65,8 @@ export interface Outgoing {
   key: string;
 }
 
+export type OutgoingFile = Upload & Pick<Outgoing, "key">;
+
 /** The layer, as a channel sees it. */
 export interface ChannelLink {
   /** Aborts when the channel is to stop. */
@@ -100,7 +102,7 @@ export interface Channel {
   remove?(conversation: string, messageId: string): Promise<void>;
   showTyping?(conversation: string): Promise<void>;
   download?(ref: string, maxBytes: number): Promise<Buffer>;
-  sendFile?(conversation: string, file: Upload): Promise<void>;
+  sendFile?(conversation: string, file: OutgoingFile): Promise<void>;
 }
 
 /** Someone who has written, and waits for the owner to approve the code that they were given. */

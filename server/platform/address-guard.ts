@@ -62,11 +62,17 @@ export async function checkAddress(url: URL, policy: AddressPolicy, signal: Abor
   if (policy.ownPorts.includes(portOf(url)) && ips.some(isThisMachine)) {
     throw new BorError("denied", `${target} is BOR's own port, which is never fetched.`);
   }
-  const isPublic = ips.length > 0 ? ips.every((ip) => addressKind(ip) === "public") : !LOCAL_NAME.test(url.hostname);
+  // Of a name that only the proxy can look up, nothing but a certificate shows where it led.
+  const isPublic =
+    ips.length > 0
+      ? ips.every((ip) => addressKind(ip) === "public")
+      : url.protocol === "https:" && !LOCAL_NAME.test(url.hostname);
   if (isPublic || isListed(url, policy.allowPrivate) || (await policy.admitPrivate?.(url))) return addresses;
+  const what =
+    ips.length > 0 ? "is a private address" : "is a name that only the proxy can look up, and may be private";
   throw new BorError(
     "denied",
-    `${target} is a private address. The owner can allow it by adding "${target}" to web.allowPrivate, which is in Settings under Web search.`,
+    `${target} ${what}. The owner can allow it by adding "${target}" to web.allowPrivate, which is in Settings under Web search.`,
   );
 }
 

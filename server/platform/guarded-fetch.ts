@@ -1,11 +1,12 @@
 // Fetches an address that the owner did not configure. It loads zlib and dns, so import it on first use.
-import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import type { IncomingHttpHeaders } from "node:http";
 import { promisify } from "node:util";
 import { brotliDecompress, inflateRaw, unzip } from "node:zlib";
 import { type AddressPolicy, checkAddress, parseWebUrl } from "./address-guard.ts";
 import { BorError, errnoOf } from "./errors.ts";
-import { readResponse, send } from "./http-client.ts";
+import { type OutboundRequest, readResponse, send } from "./http-client.ts";
 import { tooLarge } from "./read-body.ts";
+import { withinTime } from "./within-time.ts";
 
 /** One request of a chain of redirects. */
 export interface Hop {
@@ -45,37 +46,42 @@ const HARMLESS_HEADER = /^(accept|accept-language|user-agent|content-type)$/i;
 
 /** Resolves whatever the status. The address guard judges the first request and each redirect. */
 export async function guardedFetch(request: GuardedRequest, policy: AddressPolicy): Promise<Fetched> {
-  const { method = "GET", headers = {}, body, maxBytes, timeoutMs = TIMEOUT_MS } = request;
+  const { method = "GET", headers = {}, body, timeoutMs = TIMEOUT_MS } = request;
   let hop: Hop = { url: parseWebUrl(request.url.href), method, headers, body };
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const { url } = hop;
-    const addresses = await checkAddress(url, policy, request.signal);
-    const deadline = new AbortController();
-    const late = new BorError("timeout", `${url.host} did not finish its reply in ${timeoutMs / 1000} s.`);
-    const timer = setTimeout(() => deadline.abort(late), timeoutMs);
-    try {
-      const signal = AbortSignal.any([request.signal, deadline.signal]);
-      const outbound = {
-        ...hop,
-        headers: { "accept-encoding": "gzip, deflate, br", ...hop.headers },
-        signal,
-        addresses,
-      };
-      const response = await send(outbound);
-      const { statusCode: status = 0, headers: replied } = response;
-      if (!REDIRECTS.has(status) || replied.location === undefined || request.redirect === "manual") {
-        const sent = await readResponse(response, outbound, maxBytes);
-        return { url, status, headers: replied, body: await decompress(sent, { response, url, maxBytes }) };
-      }
-      response.destroy();
-      // Node reads a header as Latin-1, and servers write raw UTF-8 in this one.
-      hop = redirected(hop, status, parseWebUrl(Buffer.from(replied.location, "latin1").toString(), url));
-    } finally {
-      clearTimeout(timer);
-    }
+    const addresses = await checkAddress(hop.url, policy, request.signal);
+    const limit = { timeoutMs, signal: request.signal, source: hop.url.host };
+    const outcome = await withinTime(limit, (signal) => take(hop, request, { signal, addresses }));
+    if ("status" in outcome) return outcome;
+    hop = outcome;
     await request.beforeRedirect?.(hop);
   }
   throw new BorError("failed", `${request.url.host} redirected more than ${MAX_REDIRECTS} times.`);
+}
+
+/** Gives the reply, or the hop that it redirects to. */
+async function take(
+  hop: Hop,
+  { redirect, maxBytes }: GuardedRequest,
+  checked: Pick<OutboundRequest, "signal" | "addresses">,
+): Promise<Fetched | Hop> {
+  const { url, body } = hop;
+  // Node gives the body of a DELETE or an OPTIONS no length, and a server would read it as the next request.
+  const length = body !== undefined && { "content-length": Buffer.byteLength(body) };
+  const outbound = {
+    ...hop,
+    ...checked,
+    headers: { "accept-encoding": "gzip, deflate, br", ...hop.headers, ...length },
+  };
+  const response = await send(outbound);
+  const { statusCode: status = 0, headers } = response;
+  if (REDIRECTS.has(status) && headers.location !== undefined && redirect !== "manual") {
+    response.destroy();
+    // Node reads a header as Latin-1, and servers write raw UTF-8 in this one.
+    return redirected(hop, status, parseWebUrl(Buffer.from(headers.location, "latin1").toString(), url));
+  }
+  const sent = { url, status, headers, body: await readResponse(response, outbound, maxBytes) };
+  return { ...sent, body: await decompress(sent, maxBytes) };
 }
 
 function redirected(hop: Hop, status: number, url: URL): Hop {
@@ -86,11 +92,8 @@ function redirected(hop: Hop, status: number, url: URL): Hop {
   return becomesGet ? { url, method: "GET", headers } : { ...hop, url, headers };
 }
 
-async function decompress(
-  sent: Buffer,
-  { response, url, maxBytes }: { response: IncomingMessage; url: URL; maxBytes: number },
-): Promise<Buffer> {
-  const encoding = response.headers["content-encoding"]?.trim().toLowerCase() ?? "";
+async function decompress({ url, headers, body: sent }: Fetched, maxBytes: number): Promise<Buffer> {
+  const encoding = headers["content-encoding"]?.trim().toLowerCase() ?? "";
   if (sent.length === 0 || !/gzip|deflate|br|zstd|compress/.test(encoding)) return sent;
   const limit = { maxOutputLength: maxBytes };
   try {

@@ -8,6 +8,7 @@ import {
   request,
 } from "node:http";
 import type { LookupFunction } from "node:net";
+import { abortable } from "./abortable.ts";
 import { BorError, errnoOf, messageOf, toBorError } from "./errors.ts";
 import { proxyFor } from "./proxy.ts";
 import { readBody } from "./read-body.ts";
@@ -44,9 +45,11 @@ export async function send(outbound: OutboundRequest): Promise<IncomingMessage> 
   try {
     const proxy = proxyFor(url);
     const tunnels = proxy && (await import("./proxy-tunnel.ts"));
-    return await new Promise((resolve, reject) => {
-      const { method, headers } = outbound;
-      const opened = tunnels ? tunnels.requestThrough(proxy, url, { method, headers, signal }) : openDirectly(outbound);
+    const answered = new Promise<IncomingMessage>((resolve, reject) => {
+      const { method, headers, addresses } = outbound;
+      const opened = tunnels
+        ? tunnels.requestThrough(proxy, url, { method, headers, signal, addresses })
+        : openDirectly(outbound);
       // Unheard, this answer would end the request with neither a response nor an error.
       opened.on("upgrade", (_response, socket) => {
         socket.destroy();
@@ -54,6 +57,8 @@ export async function send(outbound: OutboundRequest): Promise<IncomingMessage> 
       });
       opened.on("response", resolve).on("error", reject).end(body);
     });
+    // A request hears nothing of its signal while its tunnel is still opening.
+    return await (tunnels ? abortable(answered, signal) : answered);
   } catch (error) {
     throw transportError(error, url, signal);
   }

@@ -5,6 +5,7 @@ import { parser } from "../bus/schema-check.ts";
 import type { Kernel } from "../extensions/host.ts";
 import { BorError, messageOf } from "../platform/errors.ts";
 import { own } from "../platform/json.ts";
+import { type TimeLimit, withinTime } from "../platform/within-time.ts";
 import type { Config } from "../presence/config-schema.ts";
 import { JsonDocument } from "../store/document.ts";
 import { type Connection, connect, enabledProviders, isLocal, splitModel } from "./endpoints.ts";
@@ -123,8 +124,11 @@ export class Catalog {
   }
 
   /** Asks the provider for its models, which also proves the key, and keeps the answer. */
-  async refresh({ provider, endpoint }: Connection, signal?: AbortSignal): Promise<ListedModel[]> {
-    const listed = (await provider.listModels?.({ endpoint, signal: deadline(signal) })) ?? [];
+  async refresh({ provider, endpoint }: Connection, stop?: AbortSignal): Promise<ListedModel[]> {
+    const listed = await withinTime(
+      lookUpLimit(endpoint, stop),
+      async (signal) => (await provider.listModels?.({ endpoint, signal })) ?? [],
+    );
     const models = listed.filter(({ id }) => typeof id === "string").map(withoutBlanks);
     this.#facts.clear();
     this.#kept(endpoint.name, (list) =>
@@ -175,7 +179,11 @@ export class Catalog {
   /** The owner's own server is asked for a list only when the owner asks, since it may have none. */
   async #lookUp(connection: Connection, id: string): Promise<ModelFacts> {
     const { provider, endpoint, preset } = connection;
-    if (provider.describe) return withoutBlanks(await provider.describe(id, { endpoint, signal: deadline() }));
+    const describe = provider.describe?.bind(provider);
+    if (describe)
+      return withoutBlanks(
+        await withinTime(lookUpLimit(endpoint), async (signal) => describe(id, { endpoint, signal })),
+      );
     const models = preset ? await this.list(connection) : this.#keptList(connection)?.models;
     return models?.find((model) => model.id === id) ?? {};
   }
@@ -206,8 +214,8 @@ function lifetimeMs({ endpoint }: Connection): number {
   return isLocal(endpoint) ? LOCAL_LIFETIME_MS : LIST_LIFETIME_MS;
 }
 
-function deadline(signal?: AbortSignal): AbortSignal {
-  return AbortSignal.any([AbortSignal.timeout(LOOKUP_TIMEOUT_MS), ...(signal ? [signal] : [])]);
+function lookUpLimit({ name }: Connection["endpoint"], signal = new AbortController().signal): TimeLimit {
+  return { timeoutMs: LOOKUP_TIMEOUT_MS, signal, source: name };
 }
 
 /** Providers say "unknown" with `null` or 0, and neither may replace a default. */

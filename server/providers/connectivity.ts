@@ -3,6 +3,7 @@
 import type { Kernel } from "../extensions/host.ts";
 import { BorError, errnoOf } from "../platform/errors.ts";
 import { send } from "../platform/http-client.ts";
+import { withinTime } from "../platform/within-time.ts";
 import { ModelError } from "./model-error.ts";
 import type { Endpoint } from "./provider.ts";
 
@@ -75,8 +76,8 @@ export class Connectivity {
   async #probe({ name, baseUrl }: Endpoint): Promise<string | undefined> {
     if (!baseUrl) return undefined;
     try {
-      const signal = AbortSignal.any([AbortSignal.timeout(PROBE_TIMEOUT_MS), this.#kernel.lifecycle.stopSignal]);
-      (await send({ url: new URL(`${baseUrl}/models`), signal })).destroy();
+      const limit = { timeoutMs: PROBE_TIMEOUT_MS, signal: this.#kernel.lifecycle.stopSignal, source: name };
+      (await withinTime(limit, (signal) => send({ url: new URL(`${baseUrl}/models`), signal }))).destroy();
       return undefined;
     } catch (error) {
       return error instanceof BorError && error.code === "unavailable" ? error.message : `${name} does not answer.`;

@@ -5,18 +5,25 @@ import * as sdk from "@larksuiteoapi/node-sdk";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decodeFrame, encodeFrame } from "../../server/channels/lark/frames.ts";
+import { makeCertificate } from "../support/certificate.ts";
 import { onCleanup } from "../support/cleanup.ts";
 import { PROJECT_ROOT } from "../support/cli.ts";
 import { APP, BOT_ID, LarkFrame, startLark } from "../support/lark.ts";
 import { held } from "../support/model.ts";
 import { calls, says, startPresence } from "../support/presence.ts";
+import { startProxy } from "../support/proxy.ts";
 import { channelOf, GATE, lastHeard, PNG, untilState } from "./support.ts";
 
-async function startOnLark({ pingSeconds, settings, secret = APP.appSecret, ...options } = {}) {
-  const lark = await startLark({ pingSeconds });
+async function startOnLark({ lark: given, pingSeconds, settings, secret = APP.appSecret, env, ...options } = {}) {
+  const lark = given ?? (await startLark({ pingSeconds }));
   const own = { appId: APP.appId, apiBase: lark.url, allowedSenders: ["ou_ann"], ...settings };
   const config = { timeZone: "UTC", channels: [{ type: "lark", id: "work", settings: own }] };
-  const bor = await startPresence({ model: () => says("OK."), env: { LARK_APP_SECRET: secret }, config, ...options });
+  const bor = await startPresence({
+    model: () => says("OK."),
+    env: { LARK_APP_SECRET: secret, ...env },
+    config,
+    ...options,
+  });
   return { bor, lark };
 }
 
@@ -142,6 +149,58 @@ test("a dropped or silent connection is made again, a stale token is renewed, an
   lark.loseNextAnswer();
   await lark.ask("Two");
   expect(await lark.ask("/stop")).toBe("Nothing is running.");
+});
+
+test("neither a crash in the middle of a reply nor a lost answer to a file sends anything twice", async () => {
+  const { bor, lark } = await startOnLark({ files: { "files/t.csv": "a,b" } });
+  lark.withholdNextAnswer();
+  expect(await lark.ask("One")).toBe("OK.");
+  await bor.restart("SIGKILL");
+  await untilState(bor, "connected");
+  expect(await lark.ask("/stop")).toBe("Nothing is running.");
+  expect(lark.hits.filter((path) => path.includes("/messages?"))).toHaveLength(3);
+
+  lark.loseNextAnswer();
+  for (const _ of [1, 2]) await bor.call("bos://channels/files/send", { path: "t.csv" });
+  expect(lark.messages.map(({ type }) => type)).toEqual(["interactive", "interactive", "file", "file"]);
+});
+
+test("a rate limit that Lark says will last gets no quick retry", async () => {
+  const { bor, lark } = await startOnLark({ files: { "files/t.csv": "a,b" } });
+  await untilState(bor, "connected");
+  lark.limitNext(900);
+  await expect(bor.call("bos://channels/files/send", { path: "t.csv" })).rejects.toMatchObject({
+    code: "rate_limited",
+  });
+  expect(lark.messages).toEqual([]);
+});
+
+test("the long connection works over wss, directly and through a proxy", async () => {
+  for (const host of ["127.0.0.1", "lark.test"]) {
+    const certificate = makeCertificate(host);
+    const lark = await startLark({ certificate });
+    const proxy = await startProxy(() => lark);
+    const env = { NODE_EXTRA_CA_CERTS: certificate.path, HTTPS_PROXY: proxy.url };
+    await startOnLark({ lark, env, settings: { apiBase: `https://${host}:${lark.port}` } });
+    expect(await lark.ask("Hello ".repeat(20_000))).toBe("OK.");
+    expect(lark.pings).toBe(1);
+    expect([...new Set(proxy.tunnels)]).toEqual(host === "lark.test" ? [`${host}:${lark.port}`] : []);
+  }
+});
+
+test("a wss server whose certificate is not trusted, or is for another name, gets no request", async () => {
+  const certificate = makeCertificate("other.test");
+  const far = await startLark({ certificate });
+  const lark = await startLark();
+  lark.socketOrigin = far.url;
+  for (const [env, reason] of [
+    [{}, "self-signed certificate"],
+    [{ NODE_EXTRA_CA_CERTS: certificate.path }, "does not match certificate"],
+  ]) {
+    const { bor } = await startOnLark({ lark, env });
+    await expect.poll(async () => (await channelOf(bor)).error).toContain(reason);
+  }
+  expect(far.connections).toBe(0);
 });
 
 test("a wrong secret is named as such, and never shown", async () => {

@@ -43,6 +43,17 @@ test("a 9,000-character reply is split with its code block closed in each part, 
   expect(await telegram.ask("More")).toBe("Next.");
 });
 
+test("after a crash, a long reply goes on behind the last part that went out", async () => {
+  const { bor, telegram } = await startOnTelegram({ model: [says(`\`\`\`\n${CODE}\n\`\`\``)] });
+  telegram.failNext("sendMessage");
+  telegram.failNext("sendMessage", 429, "Too Many Requests: retry after 900", { retry_after: 900 });
+  telegram.write("Code, please");
+  await expect.poll(() => bor.output.stderr).toContain("will be tried again");
+  await bor.restart("SIGKILL");
+  const parts = [await telegram.next(), await telegram.next(), await telegram.next()];
+  expect(parts.map(({ text }) => text).join("")).toBe(CODE);
+});
+
 test("two presences on one token back off and say why, and the one that stays recovers", async () => {
   const [telegram, clock] = [await startTelegram(), manualClock()];
   const first = await startPresence(onTelegram(telegram, { clock, model: () => says("First.") }));

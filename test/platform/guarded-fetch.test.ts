@@ -1,14 +1,13 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
-import { createServer } from "node:https";
-import { connect } from "node:net";
-import { join } from "node:path";
+import { request } from "node:http";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { startGuardProxy } from "../../server/features/browser/guard-proxy.ts";
 import { guardedFetch } from "../../server/platform/guarded-fetch.ts";
-import { onCleanup, tempFolder } from "../support/cleanup.ts";
+import { makeCertificate } from "../support/certificate.ts";
+import { onCleanup } from "../support/cleanup.ts";
 import { startPresence } from "../support/presence.ts";
+import { startProxy } from "../support/proxy.ts";
 import { startServer } from "../support/server.ts";
 import { redirectTo, startSite } from "../support/site.ts";
 
@@ -55,6 +54,13 @@ test("each redirect is judged, and credentials stay with their origin", async ()
   expect(other.requests[0].headers).not.toHaveProperty("x-api-key");
 });
 
+test("a body arrives whole, whatever the method", async () => {
+  const site = await startSite({ "/": "done" });
+  const methods = ["DELETE", "OPTIONS", "POST"];
+  for (const method of methods) await get(site.url, { allowPrivate: [site.host] }, { method, body: "Zoë" });
+  expect(site.requests).toMatchObject(methods.map((method) => ({ method, body: "Zoë" })));
+});
+
 test("the limit counts the body after decompression, and a reply that never ends times out", async () => {
   const site = await startSite();
   const policy = { allowPrivate: [site.host] };
@@ -88,29 +94,16 @@ test("the limit counts the body after decompression, and a reply that never ends
 });
 
 test("requests travel through the proxy of the environment, with its login, and check the certificate", async () => {
-  const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(tempFolder(), name));
-  const subject = ["-subj", "/CN=search.test", "-addext", "subjectAltName=DNS:search.test"];
-  execFileSync("openssl", ["req", "-x509", "-newkey", "ed25519", "-nodes", ...subject, "-keyout", key, "-out", cert], {
-    stdio: "ignore",
-  });
-  const reply = JSON.stringify({ results: [{ title: "Found", url: "https://found.test/" }] });
-  const secure = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (_request, response) =>
-    response.end(reply),
-  );
-  await once(secure.listen(0, "127.0.0.1"), "listening");
-  onCleanup(() => secure.close().closeAllConnections());
-
-  const proxy = await startServer((_request, response) => response.end(reply));
-  const tunnels = [];
-  proxy.server.on("connect", ({ url, headers }, client) => {
-    tunnels.push([url, atob(headers["proxy-authorization"].slice(6))]);
-    if (url.startsWith("refused")) return client.end("HTTP/1.1 407 No\r\n\r\n");
-    const remote = connect(secure.address().port, "127.0.0.1");
-    for (const socket of [client, remote]) socket.on("error", () => socket.destroy());
-    client.write("HTTP/1.1 200 OK\r\n\r\n");
-    client.pipe(remote).pipe(client);
-  });
-  const env = { HTTPS_PROXY: `http://ann:p%40ss@${proxy.host}`, HTTP_PROXY: proxy.url, NODE_EXTRA_CA_CERTS: cert };
+  const certificate = makeCertificate("search.test");
+  const reply = (_request, response) =>
+    response.end(JSON.stringify({ results: [{ title: "Found", url: "https://found.test/" }] }));
+  const { port } = await startServer(reply, { certificate });
+  const proxy = await startProxy((target) => (target.startsWith("refused") ? { status: 407 } : { port }), reply);
+  const env = {
+    HTTPS_PROXY: `http://ann:p%40ss@${proxy.host}`,
+    HTTP_PROXY: proxy.url,
+    NODE_EXTRA_CA_CERTS: certificate.path,
+  };
   const bor = await startPresence({ env });
   const searchAt = async (baseUrl) => {
     await bor.api("PATCH", "/api/config", { web: { search: { provider: "searxng", baseUrl } } });
@@ -118,9 +111,80 @@ test("requests travel through the proxy of the environment, with its login, and 
   };
 
   expect([await searchAt("https://search.test"), await searchAt("https://search.test")]).toEqual(["Found", "Found"]);
-  expect(tunnels).toEqual([["search.test:443", "ann:p@ss"]]);
+  expect([proxy.tunnels, proxy.logins]).toEqual([["search.test:443"], ["ann:p@ss"]]);
   expect(await searchAt("http://search.test")).toBe("Found");
   expect(proxy.hits).toEqual(["http://search.test/search?q=q&format=json"]);
   await expect(searchAt("https://other.test")).rejects.toThrow("does not match certificate");
   await expect(searchAt("https://refused.test")).rejects.toThrow("user name and password");
+});
+
+/** Here site.test is `site`. By the time that the proxy looks the name up, it leads to `inner`. */
+async function startBehindProxy() {
+  const [site, inner] = [await startSite({ "/": "site" }), await startSite({ "/": "inner" })];
+  const route = (target) => ({ port: target === site.host ? site.port : inner.port, status: proxy.status });
+  const proxy = await startProxy(route, (_request, response) => response.end("inner"));
+  for (const name of ["http_proxy", "https_proxy"]) vi.stubEnv(name, proxy.url);
+  vi.stubEnv("no_proxy", "none.test");
+  onCleanup(() => vi.unstubAllEnvs());
+  return {
+    site,
+    inner,
+    proxy,
+    name: `site.test:${site.port}`,
+    resolve: async () => [{ address: "127.0.0.1", family: 4 }],
+  };
+}
+
+test("behind a proxy, plain http reaches the address that was checked, or nothing", async () => {
+  const { site, inner, proxy, name, resolve } = await startBehindProxy();
+  const policy = { allowPrivate: [name], resolve };
+  expect((await get(`http://${name}/?q`, policy, { method: "POST", body: "data" })).body.toString()).toBe("site");
+  expect(site.requests).toMatchObject([{ url: "/?q", body: "data", headers: { host: name } }]);
+  proxy.status = 403;
+  await expect(get(`http://${name}/`, policy)).rejects.toThrow("forbids a tunnel");
+  expect([proxy.tunnels, proxy.hits, inner.hits]).toEqual([[site.host, site.host], [], []]);
+});
+
+// The tunnel's own limit is 30 s, which is past this test's.
+test("a proxy that never opens its tunnel holds a request no longer than its time limit", async () => {
+  const { proxy, name, resolve } = await startBehindProxy();
+  proxy.server.removeAllListeners("connect").on("connect", (_request, client) => {
+    onCleanup(() => client.destroy());
+    client.on("error", () => client.destroy());
+  });
+  for (const scheme of ["http", "https"]) {
+    const waiting = get(`${scheme}://${name}/`, { allowPrivate: [name], resolve }, { timeoutMs: 50 });
+    await expect(waiting).rejects.toMatchObject({ code: "timeout" });
+  }
+}, 20_000);
+
+test("a name that only the proxy can look up is fetched over https, or if the owner lists it", async () => {
+  const { proxy } = await startBehindProxy();
+  const policy = { allowPrivate: [], resolve: () => Promise.reject(new Error("No such name")) };
+  proxy.status = 403;
+  for (const url of ["http://site.test/", "https://wiki.corp/"])
+    await expect(get(url, policy)).rejects.toThrow("only the proxy can look up");
+  await expect(get("https://site.test/", policy)).rejects.toThrow("did not connect");
+  await get("http://site.test/", { ...policy, allowPrivate: ["site.test"] });
+  expect([proxy.tunnels, proxy.hits]).toEqual([["site.test:443"], ["http://site.test/"]]);
+});
+
+test("behind a proxy, a tab's plain requests and WebSockets go to the checked address, and TLS goes by name", async () => {
+  const { site, proxy, name, resolve } = await startBehindProxy();
+  const closing = new AbortController();
+  onCleanup(() => closing.abort());
+  const login = { username: "tab", password: "pw" };
+  const port = await startGuardProxy({ login, check: resolve, onFailure: () => undefined, signal: closing.signal });
+  const ask = (options, event) => {
+    const headers = { "proxy-authorization": `Basic ${btoa("tab:pw")}` };
+    return once(request({ host: "127.0.0.1", port, headers, agent: false, ...options }).end(), event);
+  };
+  await ask({ path: `http://${name}/page` }, "response");
+  for (const opening of [`GET /socket HTTP/1.1\r\nhost: ${name}\r\n\r\n`, "\x16\x03\x01"]) {
+    const [, socket] = await ask({ method: "CONNECT", path: name }, "connect");
+    socket.on("error", () => socket.destroy()).write(opening);
+    await once(socket, "data");
+  }
+  expect(proxy.tunnels).toEqual([site.host, site.host, name]);
+  expect(site.hits).toEqual(["/page", "/socket"]);
 });

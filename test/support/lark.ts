@@ -41,8 +41,8 @@ function contentOf(input) {
   return type === "interactive" ? readCard(JSON.parse(content)) : JSON.parse(content);
 }
 
-/** A refusal that the test did not plan fails it. */
-export async function startLark({ pingSeconds = 120 } = {}) {
+/** A refusal that the test did not plan fails it. With a `certificate` it speaks https and wss. */
+export async function startLark({ pingSeconds = 120, certificate } = {}) {
   const [messages, faults, planned] = [[], [], []];
   const [resources, uploads, changes] = [new Map(), new Map(), new EventEmitter()];
   const clientConfig = { ReconnectCount: -1, ReconnectInterval: 1, ReconnectNonce: 0, PingInterval: pingSeconds };
@@ -56,9 +56,14 @@ export async function startLark({ pingSeconds = 120 } = {}) {
     return `${prefix}_${lastId}`;
   };
   const open = {
-    "POST /callback/ws/endpoint": ({ AppID, AppSecret }) =>
+    "POST /callback/ws/endpoint": ({ AppID, AppSecret }, { origin }) =>
       isApp(AppID, AppSecret)
-        ? { data: { URL: `ws://${lark.host}/ws/v2?device_id=7&service_id=${SERVICE_ID}`, ClientConfig: clientConfig } }
+        ? {
+            data: {
+              URL: `${(lark.socketOrigin ?? origin).replace("http", "ws")}/ws/v2?device_id=7&service_id=${SERVICE_ID}`,
+              ClientConfig: clientConfig,
+            },
+          }
         : { code: 514, msg: "auth failed", data: {} },
     "POST /open-apis/auth/v3/tenant_access_token/internal": ({ app_id, app_secret }) =>
       isApp(app_id, app_secret)
@@ -71,10 +76,13 @@ export async function startLark({ pingSeconds = 120 } = {}) {
       const { receive_id: to, uuid, msg_type: type } = input;
       const prefix = { chat_id: "oc_", open_id: "ou_" }[url.searchParams.get("receive_id_type")];
       if (!to.startsWith(prefix) || uuid?.length > 50) throw refusal(230001, "invalid request parameter");
+      const plan = planned.shift();
+      if (plan?.resetSeconds) throw Object.assign(refusal(99991400, "request trigger frequency limit", 429), plan);
       const twin = uuid && messages.find((each) => each.uuid === uuid);
       if (!twin) messages.push({ id: `om_${++lastId}`, to, uuid, type, ...contentOf(input) });
       changes.emit("message");
-      if (planned.shift() === "lose the answer") throw refusal(1, "system busy", 500);
+      if (plan === "lose the answer") throw refusal(1, "system busy", 500);
+      if (plan === "never answer") return new Promise(() => undefined);
       return { data: { message_id: (twin ?? messages.at(-1)).id } };
     },
     "PATCH /open-apis/im/v1/messages/:id": (input, url) =>
@@ -96,21 +104,23 @@ export async function startLark({ pingSeconds = 120 } = {}) {
     },
   };
 
-  const server = await startServer(async (request, response) => {
-    const url = new URL(request.url, lark.url);
+  async function answer(request, response) {
+    const url = new URL(request.url, `${certificate ? "https" : "http"}://${request.headers.host}`);
     const route = `${request.method} ${url.pathname.replace(/\/(om|img|file)_\d+/g, "/:id")}`;
     try {
       const input = await readFields(request);
       if (!open[route] && request.headers.authorization !== `Bearer ${lark.token}`)
         throw refusal(99991663, "Invalid access token for authorization");
-      const reply = (open[route] ?? guarded[route])(input, url);
+      const reply = await (open[route] ?? guarded[route])(input, url);
       if (Buffer.isBuffer(reply)) return response.end(reply);
       response.setHeader("content-type", "application/json").end(JSON.stringify({ code: 0, msg: "ok", ...reply }));
-    } catch ({ code = 230001, status = 400, message }) {
+    } catch ({ code = 230001, status = 400, message, resetSeconds }) {
+      if (resetSeconds) response.setHeader("x-ogw-ratelimit-reset", resetSeconds);
       if (status === 400 && code !== 99991663) faults.push(`${route}: ${message}`);
       response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ code, msg: message }));
     }
-  });
+  }
+  const server = await startServer(answer, { certificate });
 
   const sockets = new WebSocketServer({ server: server.server }).on("connection", (opened) => {
     socket = opened;
@@ -195,5 +205,7 @@ export async function startLark({ pingSeconds = 120 } = {}) {
     },
     drop: () => socket.terminate(),
     loseNextAnswer: () => planned.push("lose the answer"),
+    withholdNextAnswer: () => planned.push("never answer"),
+    limitNext: (resetSeconds) => planned.push({ resetSeconds }),
   });
 }

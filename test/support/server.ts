@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createServer as createSecureServer } from "node:https";
 import { onCleanup } from "./cleanup.ts";
 
-/** A loopback HTTP server that lasts for the test. `hits` lists the path of each request. */
-export async function startServer(handler = (_request, response) => response.end("ok")) {
+/** A loopback HTTP server that lasts for the test. `hits` lists the path of each request. With a `certificate` it speaks https. */
+export async function startServer(handler = (_request, response) => response.end("ok"), { certificate } = {}) {
   const hits = [];
-  const server = createServer((request, response) => {
+  const server = (certificate ? createSecureServer(certificate) : createServer()).on("request", (request, response) => {
     hits.push(request.url);
     void handler(request, response);
   });
@@ -13,5 +14,12 @@ export async function startServer(handler = (_request, response) => response.end
   const close = () => server.close().closeAllConnections();
   onCleanup(close);
   const { port } = server.address();
-  return { server, port, host: `127.0.0.1:${port}`, url: `http://127.0.0.1:${port}`, hits, close };
+  return {
+    server,
+    port,
+    host: `127.0.0.1:${port}`,
+    url: `${certificate ? "https" : "http"}://127.0.0.1:${port}`,
+    hits,
+    close,
+  };
 }

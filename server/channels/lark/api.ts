@@ -1,7 +1,9 @@
 // Calls to the open platform of Lark or Feishu, under a tenant token that is fetched and renewed here.
 import { BorError } from "../../platform/errors.ts";
+import type { Answer } from "../../platform/exchange.ts";
 import { multipart, type Upload } from "../../platform/multipart.ts";
-import { type Answer, type Exchange, exchange, FILE_TIMEOUT_MS, objectIn } from "../exchange.ts";
+import { parseRetryAfter } from "../../platform/retry.ts";
+import { type ApiCall, callApi, FILE_TIMEOUT_MS, objectIn } from "../api-call.ts";
 
 export interface App {
   base: string;
@@ -15,7 +17,7 @@ export interface Endpoint {
   ClientConfig?: { PingInterval?: number };
 }
 
-type Request = Omit<Exchange, "url" | "signal">;
+type Request = Omit<ApiCall, "url" | "signal">;
 
 const RENEW_EARLY_SECONDS = 180;
 const STALE_TOKEN_CODES = [99991661, 99991663];
@@ -90,7 +92,7 @@ export class LarkApi {
   }
 
   #exchange(path: string, request: Request): Promise<Answer> {
-    return exchange({ ...request, url: new URL(this.#app.base + path), signal: this.#app.signal });
+    return callApi({ ...request, url: new URL(this.#app.base + path), signal: this.#app.signal });
   }
 }
 
@@ -100,12 +102,15 @@ function replyIn<Reply>(answer: Answer): Reply {
   return reply as Reply;
 }
 
-function faultOf({ status, bytes }: Answer): BorError {
+function faultOf({ status, headers, bytes }: Answer): BorError {
   const { code, msg } = objectIn(bytes);
   if (typeof code !== "number")
     return new BorError("unavailable", `Lark gave no usable answer (HTTP ${status}).`, { transient: true });
   const said = `Lark said: ${typeof msg === "string" ? msg : "no"} (${code}).`;
-  if (status === 429 || RATE_LIMIT_CODES.includes(code)) return new BorError("rate_limited", said, { transient: true });
+  if (status === 429 || RATE_LIMIT_CODES.includes(code)) {
+    const retryAfterMs = parseRetryAfter(headers["x-ogw-ratelimit-reset"]?.toString(), Date.now());
+    return new BorError("rate_limited", said, { transient: true, retryAfterMs });
+  }
   if (status >= 500 || PASSING_CODES.includes(code)) return new BorError("unavailable", said, { transient: true });
   return new BorError("invalid", said);
 }

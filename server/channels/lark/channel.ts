@@ -1,9 +1,8 @@
 // Lark and Feishu, over the long connection, which needs no public address.
 import { s } from "../../bus/schema.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import type { Upload } from "../../platform/multipart.ts";
-import { cleanApiBase, readSettings } from "../exchange.ts";
-import type { Channel, ChannelLink, Outgoing } from "../types.ts";
+import { cleanApiBase, readSettings } from "../settings.ts";
+import type { Channel, ChannelLink, Outgoing, OutgoingFile } from "../types.ts";
 import { LarkApi } from "./api.ts";
 import { toCard } from "./card.ts";
 import { listen } from "./connection.ts";
@@ -68,16 +67,16 @@ class Lark implements Channel {
     return this.#api.download(`/im/v1/messages/${ref}`, maxBytes);
   }
 
-  async sendFile(conversation: string, file: Upload): Promise<void> {
+  async sendFile(conversation: string, file: OutgoingFile): Promise<void> {
     const isImage = /^image\/(jpeg|png|webp|gif)$/.test(file.mimeType) && file.bytes.length <= MAX_IMAGE_BYTES;
     const { data } = await (isImage
       ? this.#api.upload<{ data: object }>("/im/v1/images", { image_type: "message", image: file })
       : this.#api.upload<{ data: object }>("/im/v1/files", { file_type: "stream", file_name: file.name, file }));
-    await this.#create(conversation, { type: isImage ? "image" : "file", content: data });
+    await this.#create(conversation, { type: isImage ? "image" : "file", content: data, uuid: file.key });
   }
 
-  /** A conversation is a chat's id, or the open id of an owner who has not written yet. */
-  async #create(conversation: string, message: { type: string; content: object; uuid?: string }): Promise<string> {
+  /** A conversation is a chat's id, or the open id of an owner who has not written yet. Lark knows a `uuid` for an hour. */
+  async #create(conversation: string, message: { type: string; content: object; uuid: string }): Promise<string> {
     const { type, content, uuid } = message;
     const path = `/im/v1/messages?receive_id_type=${conversation.startsWith("ou_") ? "open_id" : "chat_id"}`;
     const body = { receive_id: conversation, msg_type: type, content: JSON.stringify(content), uuid };

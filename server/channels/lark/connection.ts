@@ -2,7 +2,7 @@
 import { BorError } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { openWebSocket, type WebSocket } from "../../platform/websocket.ts";
-import { objectIn } from "../exchange.ts";
+import { objectIn } from "../api-call.ts";
 import type { ChannelLink } from "../types.ts";
 import type { Endpoint } from "./api.ts";
 import { decodeFrame, encodeFrame, type Frame, METHOD } from "./frames.ts";

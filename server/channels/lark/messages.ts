@@ -1,5 +1,5 @@
 // Lark's `im.message.receive_v1`, as far as we read it, and how it becomes an `Incoming`.
-import { objectIn } from "../exchange.ts";
+import { objectIn } from "../api-call.ts";
 import type { Incoming, IncomingFile } from "../types.ts";
 
 export interface MessageEvent {

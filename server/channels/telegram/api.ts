@@ -1,7 +1,8 @@
 // Calls to the Telegram Bot API. The token is part of every path, so no error here ever holds a URL.
 import { BorError } from "../../platform/errors.ts";
+import type { Answer } from "../../platform/exchange.ts";
 import { multipart, type Upload } from "../../platform/multipart.ts";
-import { type Answer, type Exchange, exchange, FILE_TIMEOUT_MS, objectIn } from "../exchange.ts";
+import { type ApiCall, callApi, FILE_TIMEOUT_MS, objectIn } from "../api-call.ts";
 
 interface Envelope {
   ok?: boolean;
@@ -38,14 +39,14 @@ export class TelegramApi {
 
   async download(filePath: string, maxBytes: number): Promise<Buffer> {
     const url = new URL(`${this.#base}/file/bot${this.#token}/${filePath}`);
-    const answer = await exchange({ url, signal: this.#signal, maxBytes, timeoutMs: FILE_TIMEOUT_MS });
+    const answer = await callApi({ url, signal: this.#signal, maxBytes, timeoutMs: FILE_TIMEOUT_MS });
     if (answer.status !== 200) throw faultOf(answer);
     return answer.bytes;
   }
 
-  async #post<Result>(method: string, request: Pick<Exchange, "headers" | "body" | "timeoutMs">): Promise<Result> {
+  async #post<Result>(method: string, request: Pick<ApiCall, "headers" | "body" | "timeoutMs">): Promise<Result> {
     const url = new URL(`${this.#base}/bot${this.#token}/${method}`);
-    const answer = await exchange({ ...request, url, method: "POST", signal: this.#signal });
+    const answer = await callApi({ ...request, url, method: "POST", signal: this.#signal });
     const { ok, result }: Envelope = objectIn(answer.bytes);
     if (!ok) throw faultOf(answer);
     return result as Result;

@@ -4,7 +4,7 @@ import { sleep, systemClock } from "../../platform/clock.ts";
 import { BorError, messageOf, toBorError } from "../../platform/errors.ts";
 import { isObject, type JsonObject } from "../../platform/json.ts";
 import type { Upload } from "../../platform/multipart.ts";
-import { cleanApiBase, readSettings } from "../exchange.ts";
+import { cleanApiBase, readSettings } from "../settings.ts";
 import type { Channel, ChannelLink, Outgoing } from "../types.ts";
 import { TelegramApi } from "./api.ts";
 import { toHtml } from "./html.ts";

@@ -1,5 +1,4 @@
 // A tab's only way out: a proxy on loopback that has each address checked, and then dials exactly that address.
-import { sha256 } from "../../platform/ids.ts";
 import type { LookupAddress } from "node:dns";
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
@@ -8,10 +7,11 @@ import { type Duplex, pipeline } from "node:stream";
 import { parseWebUrl } from "../../platform/address-guard.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { fixedLookup, send, transportError } from "../../platform/http-client.ts";
+import { sha256 } from "../../platform/ids.ts";
 import { proxyFor } from "../../platform/proxy.ts";
-import { openTunnel } from "../../platform/proxy-tunnel.ts";
+import { openTunnel, tunnelTarget } from "../../platform/proxy-tunnel.ts";
 import { readBody } from "../../platform/read-body.ts";
-import { bareHostname, hostAndPort, portOf } from "../../platform/url.ts";
+import { bareHostname, portOf } from "../../platform/url.ts";
 
 export interface ProxyParts {
   /** Other users of the machine can reach the port too, so each request must bring this. */
@@ -25,6 +25,7 @@ export interface ProxyParts {
 
 const HOP_HEADER = /^(connection|keep-alive|proxy-.*|transfer-encoding|upgrade|te|trailer)$/;
 const CHALLENGE = 'Basic realm="BOR"';
+const TLS_HANDSHAKE = 0x16;
 const MAX_UPLOAD_BYTES = 10 * 1024 * 1024;
 
 /** Gives the proxy's port. */
@@ -47,7 +48,7 @@ export async function startGuardProxy(parts: ProxyParts): Promise<number> {
       );
     tunnel(request.url ?? "", client, parts).catch((error: unknown) => {
       parts.onFailure(messageOf(error));
-      client.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
+      client.destroy();
     });
   });
   server.on("connection", (socket) => {
@@ -77,13 +78,19 @@ async function forward(request: IncomingMessage, response: ServerResponse, { che
   pipeline(reply, response, () => reply.destroy());
 }
 
-/** Carries https and WebSockets. */
+/** Carries https and WebSockets. Only its first byte tells whether a certificate will be checked. */
 async function tunnel(target: string, client: Duplex, { check, signal }: ProxyParts): Promise<void> {
-  const url = parseWebUrl(`https://${target}`);
+  client.write("HTTP/1.1 200 OK\r\n\r\n");
+  await once(client, "readable");
+  const opening = client.read() as Buffer | null;
+  if (!opening) return void client.destroy();
+  const url = parseWebUrl(`${opening[0] === TLS_HANDSHAKE ? "https" : "http"}://${target}`);
   const addresses = await check(url);
   const upstream = proxyFor(url);
-  const remote = upstream ? await openTunnel(upstream, hostAndPort(url)) : await dial(url, addresses, signal);
-  client.write("HTTP/1.1 200 OK\r\n\r\n");
+  const remote = await (upstream
+    ? openTunnel(upstream, tunnelTarget(url, addresses), signal)
+    : dial(url, addresses, signal));
+  remote.write(opening);
   pipeline(client, remote, client, () => remote.destroy());
 }
 

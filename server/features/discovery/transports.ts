@@ -2,10 +2,10 @@
 import { resolve } from "node:path";
 import { mcpModelView } from "../../../common/mcp-content.ts";
 import type { CallContext, Service } from "../../bus/service.ts";
-import { MAX_REPLY_BYTES, programEnv, statusError, withinTime } from "../../bus/transport.ts";
+import { MAX_REPLY_BYTES, programEnv, statusError } from "../../bus/transport.ts";
 import type { Host } from "../../extensions/host.ts";
 import { BorError, type ErrorCode, toBorError } from "../../platform/errors.ts";
-import { readResponse, send } from "../../platform/http-client.ts";
+import { exchange } from "../../platform/exchange.ts";
 import { isObject, parseJson } from "../../platform/json.ts";
 import { parseRetryAfter } from "../../platform/retry.ts";
 import { decodeText } from "../../platform/text.ts";
@@ -50,13 +50,13 @@ function mcpProxy({ server, tool }: ServiceEntry, { bus }: Host): Pick<Service, 
 
 function direct(entry: ServiceEntry, host: Host): Pick<Service, "circuit" | "run"> {
   const timeoutSeconds = entry.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
-  const exchange = entry.transport === "http" ? post : spawn;
+  const carry = entry.transport === "http" ? post : spawn;
   return {
     circuit: () => entry.uri,
     async run(input, context) {
       if (entry.effect !== "read") context.irreversible(`Called ${context.uri}`);
       const request = { entry, host, context, body: JSON.stringify(input), timeoutMs: timeoutSeconds * 1000 };
-      const reply = await exchange(request).catch((cause: unknown) => {
+      const reply = await carry(request).catch((cause: unknown) => {
         if (toBorError(cause).code !== "timeout" || context.signal.aborted) throw cause;
         const message = `${context.uri} did not answer in ${timeoutSeconds} s. "timeoutSeconds" allows more.`;
         throw new BorError("timeout", message, { cause, transient: true });
@@ -66,7 +66,7 @@ function direct(entry: ServiceEntry, host: Host): Pick<Service, "circuit" | "run
   };
 }
 
-interface Exchange {
+interface Call {
   entry: ServiceEntry;
   host: Host;
   context: CallContext;
@@ -74,20 +74,16 @@ interface Exchange {
   timeoutMs: number;
 }
 
-async function post({ entry, host, context, body, timeoutMs }: Exchange): Promise<Buffer> {
+async function post({ entry, host, context, body, timeoutMs }: Call): Promise<Buffer> {
   const headers = { "content-type": "application/json", "x-bos-uri": encodeURI(context.uri), ...entry.headers };
-  const { response, reply } = await withinTime(timeoutMs, context.signal, async (signal) => {
-    const request = { url: new URL(entry.url ?? ""), method: "POST", headers, body, signal };
-    const response = await send(request);
-    return { response, reply: await readResponse(response, request, MAX_REPLY_BYTES) };
-  });
-  const status = response.statusCode ?? 0;
-  if (status < 300) return reply;
-  const message = `${context.uri} answered HTTP ${status}. ${complaint(reply.toString(), host)}`.trim();
-  throw statusError(status, message, parseRetryAfter(response.headers["retry-after"], host.clock.now()));
+  const request = { url: new URL(entry.url ?? ""), method: "POST", headers, body, signal: context.signal };
+  const { status, bytes, headers: replied } = await exchange({ ...request, timeoutMs, maxBytes: MAX_REPLY_BYTES });
+  if (status < 300) return bytes;
+  const message = `${context.uri} answered HTTP ${status}. ${complaint(bytes.toString(), host)}`.trim();
+  throw statusError(status, message, parseRetryAfter(replied["retry-after"], host.clock.now()));
 }
 
-async function spawn({ entry, host, context, body, timeoutMs }: Exchange): Promise<Buffer> {
+async function spawn({ entry, host, context, body, timeoutMs }: Call): Promise<Buffer> {
   const { runProgram } = await import("../../platform/process-tree.ts");
   const [program = "", ...args] = entry.command ?? [];
   const { code, signal, stdout, stderr } = await runProgram(program, args, {

@@ -2,6 +2,7 @@ import type { Host } from "../../extensions/host.ts";
 import { BorError } from "../../platform/errors.ts";
 import { own } from "../../platform/json.ts";
 import { withRetry } from "../../platform/retry.ts";
+import { withinTime } from "../../platform/within-time.ts";
 import { connect, enabledProviders } from "../../providers/endpoints.ts";
 import { newestFirst } from "../../providers/pick-model.ts";
 import { PRESETS } from "../../providers/presets.ts";
@@ -31,11 +32,9 @@ export async function paint(host: Host, { prompt, size, spender, ...wish }: Wish
   if (!generate)
     throw new BorError("invalid", `${endpoint.name} makes no images. Set "imageModel" to an OpenAI or Gemini model.`);
   await ledger.checkBudget({ isFree: isFree(price) });
-  const signal = AbortSignal.any([wish.signal, AbortSignal.timeout(TIMEOUT_MS)]);
-  const { base64, usage } = await withRetry(() => generate({ endpoint, signal, model: id, prompt, size }), {
-    clock: host.clock,
-    maxAttempts: MAX_ATTEMPTS,
-    signal,
+  const { base64, usage } = await withinTime({ timeoutMs: TIMEOUT_MS, signal: wish.signal, source: name }, (signal) => {
+    const retry = { clock: host.clock, maxAttempts: MAX_ATTEMPTS, signal };
+    return withRetry(() => generate({ endpoint, signal, model: id, prompt, size }), retry);
   });
   const counted = usage?.outputTokens ? usage : ASSUMED_USAGE;
   const costUsd = costOf(counted, price);

@@ -89,15 +89,20 @@ export function withReferences(entry: ServerEntry, lookUp: (name: string) => str
     });
   const env = entry.env && mapValues(entry.env, filler(undefined));
   const fill = filler(env);
-  const { command, args, url, headers, oauth } = entry;
+  const { command, args, cwd, url, headers, oauth } = entry;
   return {
     ...entry,
     env,
     command: command && fill(command),
     args: args?.map(fill),
+    cwd: cwd && fill(cwd),
     url: url && fill(url),
     headers: headers && mapValues(headers, fill),
-    oauth: oauth && { ...oauth, clientSecret: oauth.clientSecret && fill(oauth.clientSecret) },
+    oauth: oauth && {
+      ...oauth,
+      clientId: oauth.clientId && fill(oauth.clientId),
+      clientSecret: oauth.clientSecret && fill(oauth.clientSecret),
+    },
   };
 }
 
@@ -107,13 +112,14 @@ export function secretsOf({ env, headers, oauth }: ServerEntry): string[] {
 
 /** What will run or be called, on one line. `show` says how an `env` or a header value appears. */
 export function describeEntry(entry: ServerEntry, show: (value: string) => string = masked): string {
-  const { command, args = [], env = {}, url, headers = {} } = entry;
+  const { command, args = [], env = {}, url = "", headers = {} } = entry;
   if (command === undefined) {
     const pairs = Object.entries(headers).map(([name, value]) => `[${name}: ${show(value)}]`);
-    return [
-      url?.replace(/\/\/[^/@]*@/, "//…@").replace(/\?(.*)/s, (_all, query: string) => `?${show(query)}`),
-      ...pairs,
-    ].join(" ");
+    // A login ends where the host does: in `https://a.test#@b.test` there is none, and the host is a.test.
+    const address = url
+      .replace(/^(\w+:\/\/)[^/\\?#]*@/, "$1…@")
+      .replace(/\?(.*)/s, (_all, query: string) => `?${show(query)}`);
+    return spelledOut([address, ...pairs].join(" "));
   }
   const settings = Object.entries(env).map(([name, value]) => `${quoted(name)}=${quoted(show(value))}`);
   return [...settings, ...[command, ...args].map(quoted)].join(" ");
@@ -124,10 +130,13 @@ function masked(value: string): string {
   return value.match(REFERENCE)?.join("") ?? "…";
 }
 
-/** Invisible and reordering characters are spelled out, so that the line reads as it runs. */
 function quoted(word: string): string {
-  if (/^[\w@%+=:,./${}…-]+$/.test(word)) return word;
-  return JSON.stringify(word).replace(/\p{C}/gu, (found) => `\\u{${found.codePointAt(0)?.toString(16)}}`);
+  return /^[\w@%+=:,./${}…-]+$/.test(word) ? word : spelledOut(JSON.stringify(word));
+}
+
+/** Invisible and reordering characters are spelled out, so that the line reads as it runs. */
+function spelledOut(line: string): string {
+  return line.replace(/\p{C}/gu, (found) => `\\u{${found.codePointAt(0)?.toString(16)}}`);
 }
 
 function mapValues<From, To>(record: Record<string, From>, change: (value: From) => To): Record<string, To> {

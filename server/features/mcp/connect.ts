@@ -4,6 +4,7 @@ import { isHttpUrl, programEnv } from "../../bus/transport.ts";
 import type { Host } from "../../extensions/host.ts";
 import { BorError } from "../../platform/errors.ts";
 import { findProgram } from "../../platform/find-program.ts";
+import { own } from "../../platform/json.ts";
 import { HttpTransport } from "./client/http.ts";
 import { OAuth, type OAuthParts } from "./client/oauth.ts";
 import type { OpenTransport } from "./client/peer.ts";
@@ -28,7 +29,9 @@ const HOW_TO_GET: Record<string, string> = { npx: "Node.js", node: "Node.js", uv
 /** How to reach a server. Throws when its entry cannot work on this machine. */
 export function routeTo(parts: RouteParts): Route {
   const { host, log } = parts;
-  const entry = withReferences(parts.entry, (name) => host.secrets.get(name));
+  // What `secrets.get` gives is redacted everywhere from then on, which `${HOME}` must not be.
+  const basics = programEnv(host.secrets.env);
+  const entry = withReferences(parts.entry, (name) => own(basics, name) || host.secrets.get(name));
   for (const secret of secretsOf(entry)) host.secrets.redactor.protect(secret);
   if (entry.command !== undefined) {
     const env = programEnv(host.secrets.env, entry.env);

@@ -3,6 +3,7 @@ import type { CallContext } from "../../bus/service.ts";
 import type { Host } from "../../extensions/host.ts";
 import { BorError } from "../../platform/errors.ts";
 import { own } from "../../platform/json.ts";
+import { withinTime } from "../../platform/within-time.ts";
 import { costOf, isFree } from "../../providers/prices.ts";
 import * as anthropic from "../../providers/protocols/anthropic.ts";
 import * as gemini from "../../providers/protocols/gemini.ts";
@@ -100,9 +101,11 @@ export async function searchByModel(
     );
   }
   await ledger.checkBudget({ isFree: isFree(price) });
-  const signal = AbortSignal.any([context.signal, AbortSignal.timeout(TIMEOUT_MS)]);
+  const limit = { timeoutMs: TIMEOUT_MS, signal: context.signal, source: name };
   const prompt = `Search the web, and report briefly what you find on: ${query}`;
-  const { texts, sources, usage } = await search({ endpoint, signal, model: id, prompt });
+  const { texts, sources, usage } = await withinTime(limit, (signal) =>
+    search({ endpoint, signal, model: id, prompt }),
+  );
   if (usage) {
     const { inputTokens, outputTokens } = usage;
     ledger.record({ model: name, inputTokens, outputTokens, costUsd: costOf(usage, price), ...spenderOf(context) });

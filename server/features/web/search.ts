@@ -2,7 +2,7 @@
 import type { CallContext } from "../../bus/service.ts";
 import type { Host } from "../../extensions/host.ts";
 import { BorError, messageOf } from "../../platform/errors.ts";
-import { readResponse, send } from "../../platform/http-client.ts";
+import { exchange } from "../../platform/exchange.ts";
 import { own, parseJson } from "../../platform/json.ts";
 import { didYouMean } from "../../platform/nearest.ts";
 import { parseRetryAfter } from "../../platform/retry.ts";
@@ -60,24 +60,20 @@ async function askEngine(
     headers: { ...headers, "content-type": "application/json" },
     body: JSON.stringify(asked.body),
   };
-  const deadline = AbortSignal.timeout(TIMEOUT_MS);
-  const request = { url, headers, ...post, signal: AbortSignal.any([signal, deadline]) };
-  const response = await send(request);
-  const body = await readResponse(response, request, config.limits.fetchBytes);
-  deadline.throwIfAborted(); // Also keeps it from being collected, which Node 20 does to a timeout inside `any`.
-  const { statusCode: status = 0 } = response;
+  const limits = { timeoutMs: TIMEOUT_MS, maxBytes: config.limits.fetchBytes };
+  const { status, bytes, headers: replied } = await exchange({ url, headers, ...post, signal, ...limits });
   if (status !== 200) {
     throw new BorError(
       "unavailable",
       `${engine.label} answered HTTP ${status}.${adviceFor(engine, status, apiKeyEnv)}`,
       {
         transient: status === 429 || status >= 500,
-        retryAfterMs: parseRetryAfter(response.headers["retry-after"], clock.now()),
+        retryAfterMs: parseRetryAfter(replied["retry-after"], clock.now()),
       },
     );
   }
   try {
-    return engine.hits(parseJson(decodeText(body, "The search reply"), "The search reply"), url);
+    return engine.hits(parseJson(decodeText(bytes, "The search reply"), "The search reply"), url);
   } catch (cause) {
     throw new BorError("unavailable", `${url.host} did not answer as ${engine.label} does. ${messageOf(cause)}`, {
       cause,

@@ -36,6 +36,24 @@ test("a program is found through PATH, and a missing one is named", async () => 
   expect(await bor.text("odd/get_weather_now")).toBe("plain");
 });
 
+test("${HOME} is filled in, also in cwd, and does not become a secret", async () => {
+  const HOME = tempFolder();
+  const where = {
+    command: process.execPath,
+    args: ["-e", "console.error(process.cwd(), process.argv[1])", "${HOME}/notes"],
+  };
+  const bor = await startWithServers({ where: { ...where, cwd: "${HOME}" } }, { env: { HOME } });
+  await expect(bor.text("where/any")).rejects.toThrow(`${HOME} ${HOME}/notes`);
+});
+
+test("a server that has moved to another origin is not followed, and the error says so", async () => {
+  const other = await startServer();
+  const { url } = await startServer((_request, response) => response.writeHead(308, { location: other.url }).end());
+  const bor = await startWithServers({ far: { url } });
+  await expect(bor.text("far/any")).rejects.toThrow("HTTP 308. It redirects elsewhere");
+  expect(other.hits).toEqual([]);
+});
+
 test("a name with spaces or past 64 characters gets a stable, unique alias", async () => {
   const bor = await startWithServers({ "My Odd Server": local("odd") });
   const urisOf = async () =>

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseEntry, serversIn, withReferences } from "../../../server/features/mcp/config.ts";
 import { catalogServer, entryFor } from "../../../server/features/mcp/market/listing.ts";
+import { manualClock } from "../../support/clock.ts";
 import { calls, says } from "../../support/presence.ts";
 import { startServer } from "../../support/server.ts";
 import { startWithRegistry, WEATHER } from "./registry.ts";
@@ -33,6 +34,24 @@ test("the catalog is paged and cached, and answers from the cache and the bundle
     title: "Filesystem",
     source: "bundled",
   });
+});
+
+test("an old page offers neither a replaced version nor a server that was taken down, unless the registry is gone", async () => {
+  const [clock, gone] = [manualClock(), { ...WEATHER, name: "com.example/storms" }];
+  const listings = [WEATHER, gone];
+  const bor = await startWithRegistry(listings, { clock });
+  const preview = async ({ name: id }) =>
+    (await bor.api("POST", "/api/mcp/preview", { id, values: { ODD_KEY: "k" } })).servers[0].runs;
+  await bor.api("GET", "/api/mcp/catalog");
+  listings.splice(0, 2, JSON.parse(JSON.stringify(WEATHER).replaceAll("1.2.3", "1.2.4")));
+  await clock.advance(6 * 3_600_000);
+  expect(await preview(WEATHER)).toContain("weather@1.2.4");
+  await expect(preview(gone)).rejects.toMatchObject({ code: "not_found" });
+  expect(idsOf(await bor.api("GET", "/api/mcp/catalog?query=storms"))).not.toContain(gone.name);
+
+  bor.registry.close();
+  await clock.advance(6 * 3_600_000);
+  expect(await preview(WEATHER)).toContain("weather@1.2.4");
 });
 
 test("an install runs exactly the pinned command that was shown, and its secret never comes back", async () => {
@@ -163,6 +182,17 @@ test.each([
   [{ transport: { type: "sse" } }, undefined],
 ])("the package %j runs as %s", (found, runs) => {
   expect(catalogServer(listingOf(found), "registry").runs).toBe(runs);
+});
+
+test.each([
+  ["https://ann:p@ss@real.test/mcp", "https://…@real.test/mcp"],
+  ["https://real.test#@shown.test/mcp", "https://real.test#@shown.test/mcp"],
+  ["https://real.test?@shown.test/mcp", "https://real.test?@shown.test/mcp"],
+  ["https://real.test\\@shown.test/mcp", "https://real.test\\@shown.test/mcp"],
+  ["https://real.test/\rhttps://shown.test\u202e", "https://real.test/\\u{d}https://shown.test\\u{202e}"],
+])("the owner is shown the host that %j leads to", (url, runs) => {
+  expect(new URL(url).host).toBe("real.test");
+  expect(catalogServer({ name: "a/b", remotes: [{ type: "streamable-http", url }] }, "registry").runs).toBe(runs);
 });
 
 test("a listing cannot name the owner's keys, and a secret in an argument is stored in env", () => {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
+import { json as readJson, text } from "node:stream/consumers";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { expect, test } from "vitest";
@@ -12,7 +12,7 @@ import { startWithServers } from "./support.ts";
 /** An MCP server that is also its own authorization server, with refresh tokens that work once. */
 async function startProtected(overrides = {}) {
   const mcp = toNodeHandler(createMcpHandler(statelessServer));
-  const state = { issued: 0, refreshes: 0, access: undefined, refresh: undefined, onUse: () => undefined };
+  const state = { clients: [], issued: 0, refreshes: 0, access: undefined, refresh: undefined, onUse: () => undefined };
   let authorization;
   function grant(form) {
     const proof = createHash("sha256")
@@ -22,7 +22,8 @@ async function startProtected(overrides = {}) {
     const isValid = isRefresh
       ? form.get("refresh_token") === state.refresh
       : proof === authorization.get("code_challenge");
-    if (!isValid || form.get("resource") !== `${url}/mcp`) return [{ error: "invalid_grant" }, 400];
+    if (!isValid || form.get("resource") !== `${url}/mcp`)
+      return [{ error: "invalid_grant" }, overrides.refusal ?? 400];
     state.refreshes += isRefresh ? 1 : 0;
     state.access = `access-token-${++state.issued}`;
     state.refresh = `refresh-token-${state.issued}`;
@@ -47,8 +48,15 @@ async function startProtected(overrides = {}) {
         ...overrides.server,
       });
     }
-    if (pathname === "/registration") return json({ client_id: "client-1" }, 201);
-    if (pathname === "/token") return json(...grant(new URLSearchParams(await text(request))));
+    if (pathname === "/registration") {
+      if (overrides.registration) return json(overrides.registration, 400);
+      return json({ client_id: `client-${state.clients.push(await readJson(request))}` }, 201);
+    }
+    if (pathname === "/token") {
+      const reply = grant(new URLSearchParams(await text(request)));
+      await state.beforeToken?.();
+      return json(...reply);
+    }
     if (pathname === "/authorization") {
       authorization = searchParams;
       const back = new URLSearchParams({ code: "c", state: searchParams.get("state"), iss: overrides.iss ?? url });
@@ -56,6 +64,10 @@ async function startProtected(overrides = {}) {
     }
     if (request.headers.authorization !== `Bearer ${state.access}`) {
       return response.writeHead(401, { "www-authenticate": 'Bearer scope="notes"' }).end();
+    }
+    if (state.wantedScope && !authorization.get("scope").includes(state.wantedScope)) {
+      const challenge = `Bearer error="insufficient_scope", scope="${state.wantedScope}"`;
+      return response.writeHead(403, { "www-authenticate": challenge }).end();
     }
     state.onUse();
     await mcp(request, response);
@@ -99,6 +111,57 @@ test("three requests that meet an expired token share one refresh, which is save
   expect(JSON.parse(bor.read("mcp/oauth.json"))).toEqual({});
 });
 
+test.each([
+  [403, "sign in", "needs_sign_in"],
+  [404, "sign in", "needs_sign_in"],
+  [503, "gave no token", "running"],
+])("a refresh that meets HTTP %i says %j", async (refusal, message, serverState) => {
+  const { url, state } = await startProtected({ refusal });
+  const bor = await startWithServers({ far: { url: `${url}/mcp` } });
+  await fetch(await beginSignIn(bor));
+  const { refresh } = state;
+  Object.assign(state, { access: "expired", refresh: "revoked" });
+  await expect(bor.text("far/add", { a: 1, b: 1 })).rejects.toThrow(message);
+  expect((await bor.server("far")).state).toBe(serverState);
+  expect(bor.read("mcp/oauth.json").includes(refresh)).toBe(serverState === "running");
+});
+
+test("a refresh that is refused late does not undo a sign-in made in the meantime", async () => {
+  const { url, state } = await startProtected();
+  const bor = await startWithServers({ far: { url: `${url}/mcp` } });
+  await fetch(await beginSignIn(bor));
+  const page = await beginSignIn(bor);
+  Object.assign(state, { access: "expired", refresh: "revoked" });
+  let back;
+  state.beforeToken = async () => {
+    state.beforeToken = undefined;
+    back = fetch(page);
+    await expect.poll(() => bor.read("mcp/oauth.json")).toContain("access-token-2");
+  };
+  // The sign-in starts the server anew, which ends this call.
+  await expect(bor.text("far/add", { a: 1, b: 1 })).rejects.toMatchObject({ code: "cancelled" });
+  expect((await back).status).toBe(200);
+  expect(await bor.text("far/add", { a: 1, b: 1 })).toBe("2");
+});
+
+test("a sign-in asks for a refresh token where that takes a scope, and its client is registered for what it asks", async () => {
+  const { url, state } = await startProtected({ server: { scopes_supported: ["notes", "offline_access"] } });
+  const bor = await startWithServers({ far: { url: `${url}/mcp` } });
+  async function signIn() {
+    const page = await beginSignIn(bor);
+    await fetch(page);
+    return Object.fromEntries(new URL(page).searchParams);
+  }
+  const first = { client_id: "client-1", scope: "notes offline_access", prompt: "consent" };
+  expect([await signIn(), await signIn()]).toMatchObject([first, first]);
+
+  state.wantedScope = "sums";
+  await expect(bor.text("far/add", { a: 1, b: 1 })).rejects.toThrow("sign in");
+  expect(await signIn()).toMatchObject({ client_id: "client-2", scope: "notes offline_access sums" });
+  expect(state.clients.map(({ scope }) => scope)).toEqual(["notes offline_access", "notes offline_access sums"]);
+  expect(await bor.text("far/add", { a: 1, b: 1 })).toBe("2");
+});
+
 test("a sign-in stops at metadata that points somewhere it should not", async () => {
   const bystander = await startServer();
   const cases = [
@@ -108,6 +171,10 @@ test("a sign-in stops at metadata that points somewhere it should not", async ()
     [{ server: { issuer: bystander.url } }, "names another issuer"],
     [{ server: { authorization_endpoint: "javascript:alert(1)" } }, "is not a web address"],
     [{ server: { code_challenge_methods_supported: ["plain"] } }, "lacks PKCE"],
+    [
+      { registration: { error: "invalid_redirect_uri", error_description: "Use https." } },
+      "invalid_redirect_uri, Use https.",
+    ],
   ];
   const bor = await startWithServers();
   for (const [overrides, message] of cases) {

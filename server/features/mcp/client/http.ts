@@ -43,6 +43,7 @@ const DEFAULT_RESUME_MS = 1000;
 const MAX_RESUME_MS = 30_000;
 const MAX_RESUMES = 100;
 const GOODBYE_MS = 1000;
+const MOVED = 'It redirects elsewhere, so its "url" in mcp.json needs the new address.';
 
 export class HttpTransport implements Transport {
   version: string | undefined;
@@ -170,9 +171,9 @@ export class HttpTransport implements Transport {
     }
     const stated = messagesIn(text)[0]?.error;
     if (stated && (status === 400 || status === 404)) return new RpcError(stated.code, stated.message, stated.data);
-    const hint = status === 401 || status === 403 ? " Check its key." : stated ? ` ${stated.message}` : "";
+    const hint = status === 401 || status === 403 ? "Check its key." : status < 400 ? MOVED : stated?.message;
     const retryAfterMs = parseRetryAfter(headers["retry-after"], this.#options.clock.now());
-    return statusError(status, `${this.#url.host} answered HTTP ${status}.${hint}`, retryAfterMs);
+    return statusError(status, `${this.#url.host} answered HTTP ${status}. ${hint ?? ""}`.trim(), retryAfterMs);
   }
 
   async #text(response: IncomingMessage, signal: AbortSignal): Promise<string> {

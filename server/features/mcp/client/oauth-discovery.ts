@@ -1,8 +1,8 @@
 // Finds a server's authorization server. All but the first address come from outside, so each passes the address guard.
 import { type Infer, s } from "../../../bus/schema.ts";
 import { findFaults, parse } from "../../../bus/schema-check.ts";
-import { BorError } from "../../../platform/errors.ts";
 import { parseWebUrl } from "../../../platform/address-guard.ts";
+import { BorError } from "../../../platform/errors.ts";
 
 export type FetchJson = (
   url: URL,
@@ -63,7 +63,7 @@ export async function discover(url: URL, challenge: string, fetchJson: FetchJson
   if (server.code_challenge_methods_supported?.includes("S256") === false) {
     throw new BorError("failed", "Its authorization server lacks PKCE with S256, which a safe sign-in needs.");
   }
-  const scopes = challengeParameter(challenge, "scope")?.split(" ") ?? described?.scopes_supported ?? [];
+  const scopes = challengeParameter(challenge, "scope")?.match(/\S+/g) ?? described?.scopes_supported ?? [];
   return { server, resource, scopes };
 }
 

@@ -14,8 +14,8 @@ import type { ServerEntry } from "../config.ts";
 import type { Login, Logins } from "../logins.ts";
 import { withoutNulls } from "../protocol.ts";
 import type { Authorizer } from "./http.ts";
-import { authenticate, obtainClient } from "./oauth-client.ts";
-import { discover, type FetchJson } from "./oauth-discovery.ts";
+import { authenticate, obtainClient, reasonIn } from "./oauth-client.ts";
+import { type AuthorizationServer, discover, type FetchJson } from "./oauth-discovery.ts";
 
 export interface OAuthParts {
   host: Host;
@@ -37,6 +37,8 @@ export interface SignIn {
 const tokenReply = s.object({ access_token: s.string({ pattern: "^[!-~]+$" }) }, { open: true });
 const MAX_REPLY_BYTES = 1024 * 1024;
 const EXPIRY_MARGIN_MS = 10_000;
+/** OpenID Connect gives a refresh token only for this scope, and only with `prompt=consent`. */
+const OFFLINE_ACCESS = "offline_access";
 
 export class OAuth implements Authorizer {
   readonly #parts: OAuthParts;
@@ -66,11 +68,14 @@ export class OAuth implements Authorizer {
     const { host, logins, id, url, settings } = this.#parts;
     const { server, resource, scopes: asked } = await discover(url, this.#challenge, this.#fetchJson);
     const earlier = this.#login?.issuer === server.issuer ? this.#login : undefined;
-    const scopes = [...new Set([...(earlier?.scopes ?? []), ...(settings?.scopes ?? asked)])];
+    const scopes = scopesFor(server, [...(earlier?.scopes ?? []), ...(settings?.scopes ?? asked)]);
+    const scope = scopes.join(" ") || undefined;
     // A client whose tokens were refused may itself be forgotten there, so only a working one is used again.
-    const known = earlier?.accessToken && earlier.redirectUri === redirectUri ? earlier.client : undefined;
+    const isFit =
+      earlier?.accessToken && earlier.redirectUri === redirectUri && earlier.scopes.length === scopes.length;
+    const known = isFit ? earlier.client : undefined;
     const metadataUrl = host.config.current.mcp?.clientMetadataUrl;
-    const client = await obtainClient({ server, settings, known, metadataUrl, redirectUri }, this.#fetchJson);
+    const client = await obtainClient({ server, settings, known, metadataUrl, redirectUri, scope }, this.#fetchJson);
     const [state, verifier] = [newSecret(), newSecret()];
     const page = new URL(server.authorization_endpoint);
     const query = {
@@ -81,7 +86,8 @@ export class OAuth implements Authorizer {
       code_challenge_method: "S256",
       state,
       resource,
-      ...(scopes.length > 0 && { scope: scopes.join(" ") }),
+      ...(scope && { scope }),
+      ...(scopes.includes(OFFLINE_ACCESS) && { prompt: "consent" }),
     };
     for (const [name, value] of Object.entries(query)) page.searchParams.set(name, value);
     const { issuer, token_endpoint: tokenEndpoint } = server;
@@ -113,18 +119,14 @@ export class OAuth implements Authorizer {
     const { logins, id } = this.#parts;
     const login = this.#login;
     if (!login?.refreshToken) return false;
-    try {
-      const fresh = await this.#requestTokens(login, {
-        grant_type: "refresh_token",
-        refresh_token: login.refreshToken,
-      });
-      if (this.#login) logins.set(id, fresh);
-      return true;
-    } catch (error) {
+    const grant = { grant_type: "refresh_token", refresh_token: login.refreshToken };
+    const next = await this.#requestTokens(login, grant).catch((error: unknown): Login => {
       if (!(error instanceof GrantRefused)) throw error;
-      logins.set(id, { ...login, accessToken: undefined, refreshToken: undefined, expiresAtMs: undefined });
-      return false;
-    }
+      return { ...login, accessToken: undefined, refreshToken: undefined, expiresAtMs: undefined };
+    });
+    // The owner may have signed in anew, or removed the server, in the meantime.
+    if (this.#login?.refreshToken === login.refreshToken) logins.set(id, next);
+    return this.#login?.accessToken !== undefined;
   }
 
   async #requestTokens(login: Login, grant: Record<string, string>): Promise<Login> {
@@ -137,9 +139,8 @@ export class OAuth implements Authorizer {
     });
     const reply = isObject(json) ? json : {};
     if (status !== 200 || typeof reply.error === "string") {
-      const reason = typeof reply.error === "string" ? reply.error.slice(0, 100) : `HTTP ${status}`;
-      const message = `${endpoint.host} gave no token: ${reason}.`;
-      throw [200, 400, 401].includes(status) ? new GrantRefused("failed", message) : statusError(status, message);
+      const error = statusError(status, `${endpoint.host} gave no token: ${reasonIn(status, reply)}.`);
+      throw error.transient ? error : new GrantRefused("failed", error.message);
     }
     const lifetimeMs = Number(reply.expires_in) * 1000;
     return {
@@ -171,6 +172,12 @@ export class OAuth implements Authorizer {
       return { status, json: undefined }; // Many servers answer an unknown path with a page.
     }
   };
+}
+
+/** Where no scope is named the server grants its usual ones, which a lone `offline_access` would replace. */
+function scopesFor(server: AuthorizationServer, wanted: string[]): string[] {
+  const staysSignedIn = wanted.length > 0 && server.scopes_supported?.includes(OFFLINE_ACCESS);
+  return [...new Set(staysSignedIn ? [...wanted, OFFLINE_ACCESS] : wanted)];
 }
 
 /** The authorization server said no, so the same grant will never work. */

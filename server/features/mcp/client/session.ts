@@ -1,8 +1,8 @@
 // A connection to one server, which hides the generation of the protocol that it speaks.
-import { withinTime } from "../../../bus/transport.ts";
 import { type Clock, sleep } from "../../../platform/clock.ts";
 import { BorError } from "../../../platform/errors.ts";
 import { isObject, type JsonObject } from "../../../platform/json.ts";
+import { withinTime } from "../../../platform/within-time.ts";
 import {
   HANDSHAKE_VERSIONS,
   IMPLEMENTATION,
@@ -165,7 +165,9 @@ export class Session {
       throw new BorError("failed", `It speaks MCP ${JSON.stringify(result.protocolVersion)}, which BOR does not.`);
     }
     this.#peer.transport.version = version;
-    await withinTime(timeoutMs, signal, (limited) => this.#peer.notify("notifications/initialized", limited));
+    await withinTime({ timeoutMs, signal, source: "It" }, (limited) =>
+      this.#peer.notify("notifications/initialized", limited),
+    );
     this.version = version;
     this.capabilities = objectAt(result, "capabilities");
   }

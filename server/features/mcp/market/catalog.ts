@@ -1,10 +1,10 @@
 // The MCP registry behind a cache, with the bundled catalog beside it.
 import { type Infer, s } from "../../../bus/schema.ts";
 import { parse } from "../../../bus/schema-check.ts";
-import { statusError, withinTime } from "../../../bus/transport.ts";
+import { statusError } from "../../../bus/transport.ts";
 import type { Host } from "../../../extensions/host.ts";
 import { BorError, messageOf } from "../../../platform/errors.ts";
-import { readResponse, send } from "../../../platform/http-client.ts";
+import { exchange } from "../../../platform/exchange.ts";
 import { parseJson } from "../../../platform/json.ts";
 import { decodeText } from "../../../platform/text.ts";
 import { TextIndex } from "../../../platform/text-search.ts";
@@ -50,17 +50,17 @@ export class Catalog {
       signal.throwIfAborted();
       offline = messageOf(error);
     }
-    const matches = cursor ? [] : this.#match(query);
+    const matches = cursor ? [] : match(this.#known({ evenOld: offline !== undefined }), query);
     const listings = unique([...matches.filter(isBundled), ...(page?.listings ?? []), ...matches]);
     return { servers: listings.map(describeListing), nextCursor: page?.nextCursor, offline };
   }
 
   /** The listing that a search showed, at that version if one is named. */
   async get(id: string, version: string | undefined, signal: AbortSignal): Promise<Listing> {
-    const known = (): Listing | undefined =>
-      this.#known().find((listing) => listing.name === id && (version === undefined || listing.version === version));
-    const offline = known() ? undefined : (await this.search(id, undefined, signal)).offline;
-    const listing = known();
+    const find = (evenOld: boolean): Listing | undefined =>
+      this.#known({ evenOld }).find((each) => each.name === id && (version === undefined || each.version === version));
+    const offline = find(false) ? undefined : (await this.search(id, undefined, signal)).offline;
+    const listing = find(offline !== undefined);
     if (listing) return listing;
     const wanted = version === undefined ? id : `${id} ${version}`;
     throw new BorError("not_found", `The catalog has no server ${wanted}. ${offline ?? ""}`.trim());
@@ -71,18 +71,14 @@ export class Catalog {
     return `${configured.replace(/(\/v0\.1(\/servers)?)?\/?$/, "")}/v0.1/servers`;
   }
 
-  #known(): Listing[] {
-    return [...BUNDLED, ...this.#pages.flatMap(({ url, listings }) => (url.startsWith(this.#base) ? listings : []))];
+  /** An old page may hold a version that was replaced, or a server that the registry has since taken down. */
+  #known({ evenOld }: { evenOld: boolean }): Listing[] {
+    const pages = this.#pages.filter((page) => page.url.startsWith(this.#base) && (evenOld || this.#isFresh(page)));
+    return [...BUNDLED, ...pages.flatMap(({ listings }) => listings)];
   }
 
-  #match(query: string): Listing[] {
-    const known = unique(this.#known());
-    if (query.trim() === "") return known.slice(0, PAGE_SIZE);
-    const index = new TextIndex<Listing>();
-    for (const listing of known) {
-      index.set(listing, `${listing.name.split("/").at(-1)} ${listing.title ?? ""} ${listing.description ?? ""}`);
-    }
-    return index.search(query, { limit: PAGE_SIZE }).map(({ key }) => key);
+  #isFresh({ fetchedAtMs }: Page): boolean {
+    return this.#host.clock.now() - fetchedAtMs < FRESH_MS;
   }
 
   async #page(search: string, cursor: string | undefined, signal: AbortSignal): Promise<Page> {
@@ -90,7 +86,7 @@ export class Catalog {
     const query = { version: "latest", limit: String(PAGE_SIZE), ...(search && { search }), ...(cursor && { cursor }) };
     const url = `${this.#base}?${new URLSearchParams(query).toString()}`;
     const cached = this.#pages.find((page) => page.url === url);
-    if (cached && clock.now() - cached.fetchedAtMs < FRESH_MS) return cached;
+    if (cached && this.#isFresh(cached)) return cached;
     const page = { url, fetchedAtMs: clock.now(), ...(await fetchPage(new URL(url), signal)) };
     this.#pages = [page, ...this.#pages.filter((other) => other.url !== url)].slice(0, MAX_CACHED_PAGES);
     disk.replace(this.#path, JSON.stringify(this.#pages));
@@ -108,18 +104,14 @@ export class Catalog {
   }
 }
 
-async function fetchPage(url: URL, outer: AbortSignal): Promise<Pick<Page, "listings" | "nextCursor">> {
+async function fetchPage(url: URL, signal: AbortSignal): Promise<Pick<Page, "listings" | "nextCursor">> {
   const source = `The reply from ${url.host}`;
-  const body = await withinTime(TIMEOUT_MS, outer, async (signal) => {
-    const request = { url, signal, headers: { accept: "application/json" } };
-    const response = await send(request);
-    const bytes = await readResponse(response, request, MAX_PAGE_BYTES);
-    if (response.statusCode === 200) return bytes;
-    throw statusError(response.statusCode ?? 0, `${url.host} answered HTTP ${response.statusCode}.`);
-  });
+  const headers = { accept: "application/json" };
+  const { status, bytes } = await exchange({ url, headers, signal, timeoutMs: TIMEOUT_MS, maxBytes: MAX_PAGE_BYTES });
+  if (status !== 200) throw statusError(status, `${url.host} answered HTTP ${status}.`);
   const reply = parse(
     s.object({ servers: s.array(s.json()) }, { open: true }),
-    parseJson(decodeText(body, source), source),
+    parseJson(decodeText(bytes, source), source),
     source,
   );
   const isListed = (row: unknown): boolean =>
@@ -130,6 +122,16 @@ async function fetchPage(url: URL, outer: AbortSignal): Promise<Pick<Page, "list
     listings: listings.filter(isListing),
     nextCursor: typeof nextCursor === "string" && nextCursor ? nextCursor : undefined,
   };
+}
+
+function match(listings: readonly Listing[], query: string): Listing[] {
+  const known = unique(listings);
+  if (query.trim() === "") return known.slice(0, PAGE_SIZE);
+  const index = new TextIndex<Listing>();
+  for (const listing of known) {
+    index.set(listing, `${listing.name.split("/").at(-1)} ${listing.title ?? ""} ${listing.description ?? ""}`);
+  }
+  return index.search(query, { limit: PAGE_SIZE }).map(({ key }) => key);
 }
 
 const isBundled = (listing: Listing): boolean => BUNDLED.includes(listing);
