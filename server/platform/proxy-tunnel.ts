@@ -48,7 +48,7 @@ export function requestThrough(
     agents.set(proxy.href, agent);
     return secureRequest(url, { ...options, agent });
   }
-  const plain = { ...options, headers: { ...options.headers, host: url.host } };
+  const plain = { ...options, auth: loginOf(url), headers: { ...options.headers, host: url.host } };
   const target = tunnelTarget(url, addresses);
   if (target === hostAndPort(url)) return askProxy(proxy, { ...plain, path: url.origin + url.pathname + url.search });
   // The address cannot simply stand in the URL, because a proxy rewrites the Host header to match that.
@@ -62,6 +62,10 @@ export function requestThrough(
 export function tunnelTarget(url: URL, addresses: readonly LookupAddress[]): string {
   const checked = addresses.find(({ family }) => family === 4) ?? addresses[0];
   return checked && url.protocol === "http:" ? authority(checked.address, portOf(url)) : hostAndPort(url);
+}
+
+function loginOf({ username, password }: URL): string | undefined {
+  return username || password ? percentDecode(`${username}:${password}`) : undefined;
 }
 
 function authority(host: string, port: number): string {
@@ -98,8 +102,11 @@ export function openTunnel(proxy: URL, target: string, signal?: AbortSignal): Pr
 
 function askProxy(proxy: URL, options: Options): ClientRequest {
   const host = bareHostname(proxy);
-  const login = Buffer.from(percentDecode(`${proxy.username}:${proxy.password}`)).toString("base64");
-  const headers = { ...options.headers, ...(proxy.username && { "proxy-authorization": `Basic ${login}` }) };
+  const login = loginOf(proxy);
+  const headers = {
+    ...options.headers,
+    ...(login && { "proxy-authorization": `Basic ${Buffer.from(login).toString("base64")}` }),
+  };
   const target = { ...options, host, port: portOf(proxy), headers };
   return proxy.protocol === "https:"
     ? secureRequest({ ...target, servername: isIP(host) ? "" : host })

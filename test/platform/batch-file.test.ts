@@ -29,7 +29,7 @@ test("only a batch file on Windows goes through cmd.exe", () => {
 });
 
 test("a batch file's arguments are quoted as cross-spawn quotes them", () => {
-  const word = fc.string({ unit: fc.constantFrom(...'\\\\""%^&|<>()!, aé') });
+  const word = fc.string({ unit: fc.constantFrom(...'\\\\""%^&|<>()!, aé'.split("")) });
   fc.assert(
     fc.property(fc.array(word), (args) => {
       const line = [oracle.batchCommand(NPX), ...args.map(oracle.batchArgument)].join(" ");

@@ -112,7 +112,9 @@ test("requests travel through the proxy of the environment, with its login, and 
 
   expect([await searchAt("https://search.test"), await searchAt("https://search.test")]).toEqual(["Found", "Found"]);
   expect([proxy.tunnels, proxy.logins]).toEqual([["search.test:443"], ["ann:p@ss"]]);
-  expect(await searchAt("http://search.test")).toBe("Found");
+  const asked = once(proxy.server, "request");
+  expect(await searchAt("http://bob:pw@search.test")).toBe("Found");
+  expect((await asked)[0].headers.authorization).toBe(`Basic ${btoa("bob:pw")}`);
   expect(proxy.hits).toEqual(["http://search.test/search?q=q&format=json"]);
   await expect(searchAt("https://other.test")).rejects.toThrow("does not match certificate");
   await expect(searchAt("https://refused.test")).rejects.toThrow("user name and password");

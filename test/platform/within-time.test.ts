@@ -11,7 +11,7 @@ test("a limit fires after a garbage collection too, a stop passes through, and n
   const stop = new AbortController();
   const limit = { timeoutMs: 50, signal: stop.signal, source: "The site" };
   const late = withinTime(limit, untilAborted);
-  setImmediate(runInNewContext("gc"));
+  setImmediate(() => runInNewContext("gc()"));
   expect(await late).toMatchObject({ code: "timeout", message: "The site did not answer in 0.05 s." });
   expect(getEventListeners(stop.signal, "abort")).toEqual([]);
 

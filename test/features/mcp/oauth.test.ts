@@ -132,7 +132,7 @@ test("a refresh that is refused late does not undo a sign-in made in the meantim
   await fetch(await beginSignIn(bor));
   const page = await beginSignIn(bor);
   Object.assign(state, { access: "expired", refresh: "revoked" });
-  let back;
+  let back = Promise.resolve(new Response(null, { status: 500 }));
   state.beforeToken = async () => {
     state.beforeToken = undefined;
     back = fetch(page);
