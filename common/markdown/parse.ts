@@ -8,10 +8,11 @@ const MAX_MENDED_LENGTH = 4000;
 
 /** Parses text that arrives in pieces. Nodes that are finished keep their identity, so a view can skip them. */
 export class MarkdownStream {
-  readonly #parser = new BlockParser();
+  #parser = new BlockParser();
   readonly #lines: string[] = [];
   #unfinished = "";
   #endedInReturn = false;
+  #isFinished = false;
 
   push(delta: string): void {
     if (delta === "") return;
@@ -32,13 +33,23 @@ export class MarkdownStream {
 
   /** The whole document. Nothing can be pushed after it. */
   end(): Block[] {
+    Array.from(this.finish());
+    return this.#parser.end();
+  }
+
+  /** The work of `end`, for a caller that must pause in it. It yields each line that it reads. */
+  *finish(): Generator<string, void> {
+    if (this.#isFinished) return;
+    this.#isFinished = true;
     if (this.#unfinished) this.#read(this.#unfinished);
     const { definitions } = this.#parser;
-    if (definitions.size === 0) return this.#parser.end();
+    if (definitions.size === 0) return;
     // Links may stand before their definitions, and only a second reading finds those.
-    const again = new BlockParser(definitions);
-    for (const line of this.#lines) again.line(line);
-    return again.end();
+    this.#parser = new BlockParser(definitions);
+    for (const line of this.#lines) {
+      this.#parser.line(line);
+      yield line;
+    }
   }
 
   #read(line: string): void {

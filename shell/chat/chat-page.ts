@@ -15,11 +15,10 @@ import { Composer } from "./composer.ts";
 import { followingScroller, type Scroller } from "./scroller.ts";
 import { Session } from "./session.ts";
 import { recentChats } from "./store.ts";
+import type { Turn } from "./turn.ts";
+import { TurnRange } from "./turn-range.ts";
 import { TurnView } from "./turn-view.ts";
 import "./chat.css";
-
-/** A long chat opens with its last turns, and draws earlier ones as the reader nears them. */
-const TURNS_AT_A_TIME = 12;
 
 export function ChatPage(chatId: string): HTMLElement {
   const session = new Session(chatId);
@@ -44,19 +43,17 @@ export function ChatPage(chatId: string): HTMLElement {
     h(
       "div",
       { className: "chat-foot" },
-      when(
-        () => !transcript.isFollowing(),
-        () =>
-          h(
-            "span",
-            { className: "to-end" },
-            IconButton({
-              label: "Go to the latest",
-              icon: "arrow-down",
-              variant: undefined,
-              onClick: transcript.toEnd,
-            }),
-          ),
+      when(transcript.isAway, () =>
+        h(
+          "span",
+          { className: "to-end" },
+          IconButton({
+            label: "Go to the latest",
+            icon: "arrow-down",
+            variant: undefined,
+            onClick: transcript.toEnd,
+          }),
+        ),
       ),
       Banners(),
       Checklist(session.checklist.get, isRunning),
@@ -73,22 +70,29 @@ export function ChatPage(chatId: string): HTMLElement {
 }
 
 function Transcript(session: Session): Scroller {
-  const skipped = state<number>();
-  const first = derived(() =>
-    Math.max(0, Math.min(skipped.get() ?? Infinity, session.turns.get().length - TURNS_AT_A_TIME)),
-  );
-  const showEarlier = (): void => skipped.set(first() - TURNS_AT_A_TIME);
+  const range = new TurnRange(() => session.turns.get().length);
   const approvals = () => openApprovals().filter(({ chatId }) => chatId === session.chatId);
-  const scroller = followingScroller({ label: "Conversation", onNearTop: showEarlier }, [
-    when(
-      () => first() > 0,
-      () => Button({ label: "Show earlier messages", variant: "ghost", onClick: showEarlier }),
-    ),
+  const More = (label: string, onClick: () => void) => () => Button({ label, variant: "ghost", onClick });
+  const soughtId = state<string>();
+
+  function Shown(turn: Turn): HTMLElement {
+    const view = TurnView(turn, session);
+    effect(() => {
+      if (soughtId.get() !== turn.id) return;
+      soughtId.set(undefined);
+      queueMicrotask(() => scroller.show(view));
+    });
+    return view;
+  }
+
+  const scroller = followingScroller(range, [
+    when(range.hasEarlier, More("Show earlier messages", range.showEarlier)),
     each(
-      () => session.turns.get().slice(first()),
+      () => range.of(session.turns.get()),
       ({ id }) => id,
-      (turn) => TurnView(turn, session),
+      Shown,
     ),
+    when(range.hasLater, More("Show later messages", range.showLater)),
     RemoteView(session.header, () => undefined),
     each(
       approvals,
@@ -97,14 +101,11 @@ function Transcript(session: Session): Scroller {
     ),
   ]);
   effect(() => {
-    if (!session.header.value()) return;
-    // Once set, new turns no longer push old ones off the page.
-    if (skipped.get() === undefined) skipped.set(first());
     const index = session.turnIndexOf(soughtMessage.get());
     if (index === -1) return;
     soughtMessage.set(undefined);
-    skipped.set(Math.min(first(), index));
-    queueMicrotask(() => scroller.show(scroller.element.querySelectorAll(".turn")[index - first()]));
+    soughtId.set(session.turns.get()[index]?.id);
+    range.openAt(index);
   });
   return scroller;
 }

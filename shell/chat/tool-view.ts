@@ -2,7 +2,7 @@ import { CodeBlock } from "../controls/code.ts";
 import { Icon } from "../controls/icon.ts";
 import { Lazy, Spinner } from "../controls/views.ts";
 import { offered, type ToolCall, type ToolCard } from "../feature.ts";
-import { type Child, h, when } from "../kernel/dom.ts";
+import { type Child, h, paced, when } from "../kernel/dom.ts";
 import { derived } from "../kernel/reactive.ts";
 import { Fold } from "./fold.ts";
 import type { Call } from "./turn.ts";
@@ -51,7 +51,7 @@ export function ToolView(part: Call): HTMLElement {
             h(
               "div",
               { className: "tool-outcome" },
-              Lazy(outcome, (view) => view(call)),
+              Lazy(outcome, (view) => paced(() => view(call))),
             ),
         ),
     ];

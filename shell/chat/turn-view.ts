@@ -30,7 +30,7 @@ export function TurnView(turn: Turn, session: Session): HTMLElement {
     }
     // A message that steers the turn cuts the text in two, and no more comes to the first half.
     const isStreaming = derived(() => turn.isRunning.get() && turn.parts.get().at(-1) === part);
-    return part.type === "text" ? Markdown(part.text.get, isStreaming, turn.isLive) : Reasoning(part, isStreaming);
+    return part.type === "text" ? Markdown(part.text.get, { isStreaming }) : Reasoning(part, isStreaming);
   }
 
   return h(
@@ -65,7 +65,7 @@ function Reasoning({ text }: Prose, isBusy: () => boolean): HTMLElement {
         h("span", { className: "truncate" }, () => (isBusy() ? `Thinking: ${lastWords()}` : "Reasoning")),
       ],
     },
-    () => h("div", { className: "reasoning" }, Markdown(text.get, isBusy)),
+    () => h("div", { className: "reasoning" }, Markdown(text.get, { isStreaming: isBusy })),
   );
 }
 

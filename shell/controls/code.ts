@@ -1,6 +1,6 @@
 import { highlighterFor, type OpenSpan, type Token } from "../../common/highlight.ts";
 import { h, type Live, read } from "../kernel/dom.ts";
-import { effect } from "../kernel/reactive.ts";
+import { inSteps, type Steps } from "../kernel/pace.ts";
 import { CopyButton } from "./button.ts";
 
 export interface CodeProps {
@@ -30,11 +30,14 @@ export function CodeBlock({ text, language = "", title, follow, wrap }: CodeProp
   let isAtEnd = true;
   let hasGrown = false;
   if (follow) pre.onscroll = () => (isAtEnd = pre.scrollHeight - pre.scrollTop - pre.clientHeight < NEAR_END_PX);
-  effect(() => {
-    draw(read(text));
-    if (follow && hasGrown) requestAnimationFrame(() => isAtEnd && pre.scrollTo({ top: pre.scrollHeight }));
-    hasGrown = true;
-  });
+  inSteps(
+    () => read(text),
+    function* (whole) {
+      yield* draw(whole);
+      if (follow && hasGrown) requestAnimationFrame(() => isAtEnd && pre.scrollTo({ top: pre.scrollHeight }));
+      hasGrown = true;
+    },
+  );
   return h(
     "div",
     { className: ["code", follow && "follow", wrap && "wrapped"].filter(Boolean).join(" ") },
@@ -44,18 +47,19 @@ export function CodeBlock({ text, language = "", title, follow, wrap }: CodeProp
   );
 }
 
-function lineDrawer(code: HTMLElement, language: string): (text: string) => void {
+function lineDrawer(code: HTMLElement, language: string): (text: string) => Steps {
   const highlight = highlighterFor(language);
   const lastLine = h("span");
   let drawn = "";
   let open: OpenSpan | undefined;
   let group = code;
   let count = 0;
-  return (text) => {
+  return function* (text) {
     if (!text.startsWith(drawn)) {
       code.replaceChildren();
       [drawn, open, count] = ["", undefined, 0];
     }
+    lastLine.remove();
     const lines = text.slice(drawn.length).split("\n");
     const unfinished = lines.pop() ?? "";
     for (const line of lines) {
@@ -63,6 +67,7 @@ function lineDrawer(code: HTMLElement, language: string): (text: string) => void
       const result = highlight(line, open);
       open = result.open;
       group.append(...result.tokens.map(TokenView), "\n");
+      yield;
     }
     drawn = text.slice(0, text.length - unfinished.length);
     lastLine.replaceChildren(...highlight(unfinished, open).tokens.map(TokenView));

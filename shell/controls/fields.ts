@@ -1,5 +1,6 @@
 import { type Child, each, h, type Live, type Props, read, uniqueId, when } from "../kernel/dom.ts";
-import { effect, state } from "../kernel/reactive.ts";
+import { derived, effect, state } from "../kernel/reactive.ts";
+import { sameData } from "../kernel/same-data.ts";
 import { messageOf } from "../link/api.ts";
 import { Icon } from "./icon.ts";
 import { attempt } from "./toast.ts";
@@ -64,18 +65,13 @@ interface ChoiceProps<T extends string> extends Labelled {
 }
 
 export function Select<T extends string>({ label, hint, value, options }: ChoiceProps<T>): HTMLElement {
-  const select: HTMLSelectElement = h(
-    "select",
-    { onchange: () => attempt(() => value.set(select.value as T)) },
-    each(
-      () => read(options),
-      (option) => option.value,
-      (option) => h("option", { value: option.value }, option.label),
-    ),
-  );
+  const offered = derived(() => read(options), sameData);
+  const select: HTMLSelectElement = h("select", { onchange: () => attempt(() => value.set(select.value as T)) });
   effect(() => {
-    read(options);
-    select.value = value.get();
+    select.replaceChildren(...offered().map((option) => h("option", { value: option.value }, option.label)));
+    effect(() => {
+      select.value = value.get();
+    });
   });
   return Field({ label, hint }, select);
 }

@@ -1,10 +1,11 @@
-// Draws Markdown. A streamed text is drawn once a frame, and only the nodes that changed are touched.
+// Draws Markdown in steps, as many in a frame as it has room for. Only the nodes that changed are touched.
 import { isRelative } from "../../common/markdown/links.ts";
 import type { MarkdownNode } from "../../common/markdown/nodes.ts";
-import { MarkdownStream, parseMarkdown } from "../../common/markdown/parse.ts";
+import { MarkdownStream } from "../../common/markdown/parse.ts";
 import { TAGS } from "../../common/markdown/tags.ts";
 import { h, type Live, read } from "../kernel/dom.ts";
-import { childScope, effect, onDispose, type Scope, state, untracked } from "../kernel/reactive.ts";
+import { inSteps, type Steps, spendOnText } from "../kernel/pace.ts";
+import { childScope, derived, state } from "../kernel/reactive.ts";
 import { sameData } from "../kernel/same-data.ts";
 import { openApp } from "../windows/store.ts";
 import { CodeBlock } from "./code.ts";
@@ -21,56 +22,68 @@ interface Drawn {
   setText?: (text: string) => void;
 }
 
-/** How much new text one frame takes on, so that a burst never makes a long task. */
-const CHARACTERS_PER_FRAME = 1500;
+type View = Pick<Drawn, "dom" | "inner" | "setText">;
+
+/** Where nodes are drawn, and those that are there. */
+interface Target {
+  parent: Element;
+  drawn: Drawn[];
+  draw: (node: MarkdownNode) => View;
+}
+
+export interface MarkdownOptions {
+  /** While it holds, the text may only grow. */
+  isStreaming?: () => boolean;
+  /** The folder that relative links and images start from. By default, BOR Home. */
+  folder?: string;
+}
+
+const CHARACTERS_PER_STEP = 4000;
 const HEADINGS = ["h2", "h3", "h4", "h5", "h6"] as const;
 
-/** While `isStreaming` holds, the text may only grow. One that `isNew` is drawn like a stream even if it came whole. */
-export function Markdown(text: Live<string>, isStreaming: () => boolean = () => false, isNew = false): HTMLElement {
+export function Markdown(text: Live<string>, { isStreaming, folder = "" }: MarkdownOptions = {}): HTMLElement {
   const root = h("div", { className: "markdown" });
   const scope = childScope();
-  const drawn: Drawn[] = [];
-  const show = (nodes: readonly MarkdownNode[]): void => patch({ parent: root, drawn, scope }, nodes);
-  let stream = isNew && untracked(() => read(text)).length > CHARACTERS_PER_FRAME ? new MarkdownStream() : undefined;
+  const target: Target = { parent: root, drawn: [], draw: (node) => scope.run(() => viewOf(node, folder)) };
+  const latest = derived(() => ({ whole: read(text), isOver: !isStreaming?.() }), sameData);
+  let stream = new MarkdownStream();
   let taken = 0;
-  let frame = 0;
 
-  function drawFrame(): void {
-    const whole = read(text);
-    stream?.push(whole.slice(taken, taken + CHARACTERS_PER_FRAME));
-    taken = Math.min(whole.length, taken + CHARACTERS_PER_FRAME);
-    frame = taken < whole.length ? requestAnimationFrame(drawFrame) : 0;
-    const isOver = !frame && !isStreaming();
-    show((isOver ? stream?.end() : stream?.preview()) ?? []);
-    if (isOver) [stream, taken] = [undefined, 0];
+  function* show({ whole, isOver }: ReturnType<typeof latest>): Steps {
+    while (taken < whole.length) {
+      const piece = whole.slice(taken, taken + CHARACTERS_PER_STEP);
+      stream.push(piece);
+      taken += piece.length;
+      yield spendOnText(piece);
+    }
+    if (!isOver) return yield* patch(target, stream.preview());
+    for (const line of stream.finish()) yield spendOnText(line);
+    const nodes = stream.end();
+    [stream, taken] = [new MarkdownStream(), 0];
+    yield* patch(target, nodes);
   }
 
-  effect(() => {
-    const whole = read(text);
-    if (isStreaming()) stream ??= new MarkdownStream();
-    if (stream) frame ||= requestAnimationFrame(drawFrame);
-    else show(parseMarkdown(whole));
-  });
-  onDispose(() => cancelAnimationFrame(frame));
+  inSteps(latest, show);
   return root;
 }
 
-function patch(
-  { parent, drawn, scope }: { parent: Element; drawn: Drawn[]; scope: Scope },
-  nodes: readonly MarkdownNode[],
-): void {
+function* patch({ parent, drawn, draw }: Target, nodes: readonly MarkdownNode[]): Steps {
   for (const [index, node] of nodes.entries()) {
     const old = drawn[index];
-    if (old?.node === node) continue;
-    const view =
-      old && sameData(shapeOf(old.node), shapeOf(node)) ? old : { ...scope.run(() => draw(node)), node, children: [] };
+    if (old && sameData(old.node, node)) {
+      old.node = node;
+      continue;
+    }
+    const view = old && sameData(shapeOf(old.node), shapeOf(node)) ? old : { ...draw(node), node, children: [] };
     view.node = node;
-    if ("text" in node) view.setText?.(node.text);
-    if ("children" in node && view.inner) patch({ parent: view.inner, drawn: view.children, scope }, node.children);
-    if (node.type === "list") view.inner?.classList.toggle("loose", node.loose);
+    drawn[index] = view;
     if (!old) parent.append(view.dom);
     else if (view !== old) old.dom.replaceWith(view.dom);
-    drawn[index] = view;
+    if (node.type === "list") view.inner?.classList.toggle("loose", node.loose);
+    if ("text" in node) view.setText?.(node.text);
+    if ("children" in node && view.inner)
+      yield* patch({ parent: view.inner, drawn: view.children, draw }, node.children);
+    yield;
   }
   for (const gone of drawn.splice(nodes.length)) gone.dom.remove();
 }
@@ -78,17 +91,18 @@ function patch(
 /** What cannot change without drawing the node anew. */
 const shapeOf = (node: MarkdownNode): object => ({ ...node, children: undefined, text: undefined, loose: undefined });
 
-const holding = (element: Element): Pick<Drawn, "dom" | "inner"> => ({ dom: element, inner: element });
+const holding = (element: Element): View => ({ dom: element, inner: element });
 
-function draw(node: MarkdownNode): Pick<Drawn, "dom" | "inner" | "setText"> {
+function viewOf(node: MarkdownNode, folder: string): View {
   switch (node.type) {
     case "text":
     case "code": {
       const content = new Text();
       // Appending keeps a selection that the reader has made.
       const setText = (text: string): void => {
-        if (text.startsWith(content.data)) content.appendData(text.slice(content.length));
-        else content.data = text;
+        const kept = text.startsWith(content.data) ? content.length : 0;
+        content.replaceData(kept, content.length, text.slice(kept));
+        spendOnText(text.slice(kept));
       };
       return { dom: node.type === "code" ? h("code", {}, content) : content, setText };
     }
@@ -118,18 +132,18 @@ function draw(node: MarkdownNode): Pick<Drawn, "dom" | "inner" | "setText"> {
     case "cell":
       return holding(h(node.header ? "th" : "td", { style: { "text-align": node.align } }));
     case "link":
-      return holding(Link(node.href, node.title));
+      return holding(Link(node, folder));
     case "image":
-      return { dom: Picture(node) };
+      return { dom: Picture({ ...node, folder }) };
     default:
       return holding(h(TAGS[node.type]));
   }
 }
 
-/** A relative target names a file in BOR Home. It is never a link into the shell's own origin. */
-function Link(href: string, title?: string): HTMLElement {
+/** A relative target names a file. It is never a link into the shell's own origin. */
+function Link({ href, title }: { href: string; title?: string }, folder: string): HTMLElement {
   if (!isRelative(href)) return h("a", { href, title: title ?? href, target: "_blank", rel: "noopener noreferrer" });
-  const path = homePathOf(href);
+  const path = homePathOf(href, folder);
   return path
     ? h("button", { type: "button", className: "link", title: path, onclick: () => openApp("files", path) })
     : h("span");

@@ -9,31 +9,39 @@ import { Badge } from "./views.ts";
 
 const GENERATED = /^\/api\/images\/[\w-][\w.-]*$/;
 
-/** The BOR Home path that a relative URL names. */
-export function homePathOf(href: string): string {
-  const path = href.replace(/[?#].*/s, "").replace(/^\.?\//, "");
-  try {
-    return decodeURIComponent(path);
-  } catch {
-    return path; // A name may hold a plain percent sign.
+/** The file that a relative URL names, seen from a folder. With a leading slash it starts at BOR Home. */
+export function homePathOf(href: string, folder = ""): string {
+  const path = href.replace(/[?#].*/s, "");
+  const names = path === "" || path.startsWith("/") || folder === "" ? [] : folder.split("/");
+  for (const name of path.split("/")) {
+    if (name === "..") names.pop();
+    else if (name !== "." && name !== "") names.push(decoded(name));
   }
+  return names.join("/");
 }
 
-const sign = (src: string): Promise<string> =>
-  GENERATED.test(src) ? signedUrl(src) : signedUrl("/api/files/raw", { path: homePathOf(src) });
+function decoded(name: string): string {
+  try {
+    return decodeURIComponent(name);
+  } catch {
+    return name; // It may hold a plain percent sign.
+  }
+}
 
 /**
  * An image by URL or BOR Home path, which a click enlarges. A remote one loads only when asked, since its address
  * alone can carry data away.
  */
-export function Picture({ src, alt }: { src: string; alt: string }): HTMLElement {
+export function Picture({ src, alt, folder }: { src: string; alt: string; folder?: string }): HTMLElement {
   const url = state(src.startsWith("data:") ? src : "");
   const hasFailed = state(false);
   const fail = (): void => hasFailed.set(true);
-  if (isRelative(src)) sign(src).then(url.set, fail);
+  const sign = (): Promise<string> =>
+    GENERATED.test(src) ? signedUrl(src) : signedUrl("/api/files/raw", { path: homePathOf(src, folder) });
+  if (isRelative(src)) sign().then(url.set, fail);
 
   async function enlarge(): Promise<void> {
-    const fresh = isRelative(src) ? await sign(src) : src;
+    const fresh = isRelative(src) ? await sign() : src;
     void openDialog({ title: alt || "Image", wide: true }, () => h("img", { src: fresh, alt }));
   }
   const Shown = (address: string): HTMLElement =>

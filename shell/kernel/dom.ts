@@ -1,4 +1,5 @@
 // Makes real DOM. A function in a prop or a child is a live binding, and a string is always text.
+import { hasRoom, spend } from "./pace.ts";
 import { derived, effect, onDispose, Scope, untracked } from "./reactive.ts";
 import { sameData } from "./same-data.ts";
 
@@ -50,6 +51,7 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
   ...children: Child[]
 ): HTMLElementTagNameMap[Tag] {
   const element = document.createElement(tag);
+  spend(1);
   // Children come first, since a select takes only a value that one of its options has.
   append(element, children);
   const { style, dataset, attrs, ...rest }: Props<HTMLElement> = props as Props<HTMLElement>;
@@ -69,6 +71,7 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
 
 export function svg(tag: keyof SVGElementTagNameMap, attributes: LiveStrings, ...children: Child[]): SVGElement {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  spend(1);
   bindAttributes(element, attributes);
   append(element, children);
   return element;
@@ -109,13 +112,22 @@ export function when<T>(value: () => T | Falsy, view: (value: T) => Child, other
   };
 }
 
+/** Builds a view in the first frame that has room for it. */
+export function paced(view: () => Child): Child {
+  let isDue = false;
+  return when(() => (isDue ||= hasRoom()), view);
+}
+
 interface Row<T> {
   item: T;
   element: Element;
   scope: Scope;
 }
 
-/** A keyed list. A row is built once, and again only if its item's data changes. Rows that stay in order never move. */
+/**
+ * A keyed list. A row is built once, and again only if its item's data changes. Rows that stay in order never move.
+ * Those that the frame has no room for follow in the next ones.
+ */
 export function each<T>(
   items: () => readonly T[],
   keyOf: (item: T) => string | number,
@@ -124,24 +136,27 @@ export function each<T>(
   const start = new Text();
   const fragment = new DocumentFragment();
   fragment.append(start);
-  let rows = new Map<string | number, Row<T>>();
+  const rows = new Map<string | number, Row<T>>();
+  function drop(key: string | number, { scope, element }: Row<T>): void {
+    rows.delete(key);
+    scope.dispose();
+    element.remove();
+  }
   onDispose(() => {
     for (const row of rows.values()) row.scope.dispose();
   });
   effect(() => {
     const wanted = new Map(items().map((item) => [keyOf(item), item]));
-    for (const [key, row] of rows) {
-      if (wanted.has(key) && sameData(row.item, wanted.get(key))) continue;
-      rows.delete(key);
-      row.scope.dispose();
-      row.element.remove();
-    }
-    const kept = rows;
-    rows = new Map();
+    for (const [key, row] of rows) if (!wanted.has(key)) drop(key, row);
     let previous: ChildNode = start;
     for (const [key, item] of wanted) {
-      const row = kept.get(key) ?? buildRow(item, view);
-      rows.set(key, row);
+      let row = rows.get(key);
+      if (!(row && sameData(row.item, item)) && hasRoom()) {
+        if (row) drop(key, row);
+        row = buildRow(item, view);
+        rows.set(key, row);
+      }
+      if (!row) continue;
       if (previous.nextSibling !== row.element) previous.after(row.element);
       previous = row.element;
     }

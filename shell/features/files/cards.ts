@@ -1,5 +1,4 @@
 // The file tools in the chat. A very large result is not kept for the history, so each view does without one.
-import { diffHunks } from "../../../common/diff.ts";
 import { formatBytes } from "../../../common/format-bytes.ts";
 import type { Found, Listing, Reading, Written } from "../../../server/features/files/types.ts";
 import { Button } from "../../controls/button.ts";
@@ -8,7 +7,7 @@ import { Picture } from "../../controls/picture.ts";
 import type { ToolCall } from "../../feature.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { openApp } from "../../windows/store.ts";
-import { DiffView } from "./diff-view.ts";
+import { DiffView, EditsView } from "./diff-view.ts";
 import { extensionOf, nameOf } from "./paths.ts";
 
 const Lines = (lines: readonly string[]): Child => CodeBlock({ text: lines.join("\n"), follow: true });
@@ -30,15 +29,8 @@ export function WriteBody(call: ToolCall): Child {
   return when(() => extensionOf(call.text("path")) || "text", Code);
 }
 
-/** What was asked for, which is all there is to show while it is written, or when it fails. */
 export function EditBody(call: ToolCall): Child {
-  const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
-  return () => {
-    const { edits } = call.input();
-    const asked: ({ search?: unknown; replace?: unknown } | null)[] = Array.isArray(edits) ? edits : [];
-    const hunks = asked.flatMap((edit) => diffHunks(textOf(edit?.search), textOf(edit?.replace)));
-    return hunks.length > 0 && DiffView(hunks, { isNumbered: false });
-  };
+  return () => EditsView(call.input().edits);
 }
 
 export function ChangeOutcome(call: ToolCall): Child {

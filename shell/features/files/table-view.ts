@@ -3,7 +3,8 @@ import { DELIMITERS, parseCsv } from "../../../common/csv.ts";
 import { Segmented } from "../../controls/fields.ts";
 import { plural } from "../../controls/format.ts";
 import { Notice } from "../../controls/views.ts";
-import { type Child, h } from "../../kernel/dom.ts";
+import { type Child, each, h } from "../../kernel/dom.ts";
+import { spendOnText } from "../../kernel/pace.ts";
 import { derived, state } from "../../kernel/reactive.ts";
 
 const MAX_CELLS = 10_000;
@@ -11,6 +12,8 @@ const MAX_COLUMNS = 200;
 const NAMES = ["Comma", "Semicolon", "Tab", "Bar"];
 
 export function TableView(text: string, knownDelimiter?: string): Child {
+  // Reading the text is work enough for this frame.
+  spendOnText(text);
   const chosen = state(knownDelimiter);
   const csv = derived(() => parseCsv(text, chosen.get()));
   const width = derived(() => csv().rows.reduce((widest, row) => Math.max(widest, row.length), 1));
@@ -35,13 +38,16 @@ export function TableView(text: string, knownDelimiter?: string): Child {
       h(
         "tbody",
         {},
-        rows().map((row, index) =>
-          h(
-            "tr",
-            {},
-            h("th", { scope: "row" }, index + 1),
-            columns().map((column) => h("td", {}, row[column])),
-          ),
+        each(
+          () => [...rows().entries()],
+          ([index]) => index,
+          ([index, row]) =>
+            h(
+              "tr",
+              {},
+              h("th", { scope: "row" }, index + 1),
+              columns().map((column) => h("td", {}, row[column])),
+            ),
         ),
       ),
     );

@@ -19,7 +19,7 @@ import {
   saveDraft,
   startDraft,
 } from "./drafts.ts";
-import { extensionOf, previewKindOf } from "./paths.ts";
+import { extensionOf, parentOf, previewKindOf } from "./paths.ts";
 import { type FileStart, isConflict, MAX_TEXT_BYTES, startOf } from "./store.ts";
 import { TableView } from "./table-view.ts";
 
@@ -105,7 +105,8 @@ function Content(path: string, text: string): Child {
   const isSmall = text.length <= MAX_STYLED_LENGTH;
   if (text === "") return Empty({ icon: "file", title: "This file is empty" });
   if (kind === "table") return TableView(text, extensionOf(path) === "tsv" ? "\t" : undefined);
-  if (kind === "markdown" && isSmall) return h("div", { className: "page" }, Markdown(text));
+  if (kind === "markdown" && isSmall)
+    return h("div", { className: "page" }, Markdown(text, { folder: parentOf(path) }));
   return CodeBlock({ text, language: isSmall ? extensionOf(path) : undefined });
 }
 

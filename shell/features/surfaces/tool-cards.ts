@@ -1,5 +1,3 @@
-import { diffHunks } from "../../../common/diff.ts";
-import { isObject } from "../../../common/json-value.ts";
 import type { Exploration } from "../../../server/features/surfaces/trial/trials.ts";
 import type { Built } from "../../../server/features/surfaces/workshop.ts";
 import { Button } from "../../controls/button.ts";
@@ -7,25 +5,17 @@ import { CodeBlock } from "../../controls/code.ts";
 import { Glyph, Notice } from "../../controls/views.ts";
 import type { ToolCall } from "../../feature.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
-import { DiffView } from "../files/diff-view.ts";
+import { EditsView } from "../files/diff-view.ts";
 import { ShortcutCard } from "./shortcut-card.ts";
 import { iconOf, library, openSurface, surfaceNamed } from "./store.ts";
 
 export function CodeBeingWritten(call: ToolCall): Child {
-  const hunks = (): ReturnType<typeof diffHunks> => {
-    const { edits } = call.input();
-    return (Array.isArray(edits) ? edits : []).flatMap((edit: unknown) =>
-      isObject(edit) && typeof edit.search === "string" && typeof edit.replace === "string"
-        ? diffHunks(`${edit.search}\n`, `${edit.replace}\n`)
-        : [],
-    );
-  };
   return [
     when(
       () => call.text("html") !== "",
       () => CodeBlock({ title: "index.html", language: "html", follow: true, text: () => call.text("html") }),
     ),
-    () => hunks().length > 0 && DiffView(hunks(), { isNumbered: false }),
+    () => EditsView(call.input().edits),
     when(
       () => call.text("doc") !== "",
       () => CodeBlock({ title: "surface.md", language: "md", follow: true, text: () => call.text("doc") }),
