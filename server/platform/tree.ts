@@ -16,6 +16,7 @@ import {
 import { posix } from "node:path";
 import { promisify } from "node:util";
 import { BorError, errnoOf } from "./errors.ts";
+import { FolderMemo, glimpse } from "./folder-memo.ts";
 import { newId } from "./ids.ts";
 import { Pace } from "./pace.ts";
 import { pathError } from "./path-errors.ts";
@@ -37,41 +38,35 @@ export interface TreeEntry {
 
 const ENTRIES_PER_PIN = 250;
 
+const namesIn = (here: string): string[] => readdirSync(here).filter((name) => !isDraftName(name));
+const rememberedNames = new FolderMemo(namesIn);
+
 /** A folder's entries, in no order. One that vanishes meanwhile is left out, and so are our own drafts. */
 export async function entriesOf(root: Root, folder: string, options: WalkOptions = {}): Promise<TreeEntry[]> {
   const { onMisnamed, isKnown } = options;
   const unpinned = root.absolute(folder);
+  const pathOf = (name: string): string => (folder ? `${folder}/${name}` : name);
   const entries: TreeEntry[] = [];
   const pace = new Pace();
-  const names = root.inFolder(folder, (here) => {
-    const listed = readdirSync(here).filter((name) => !isDraftName(name));
-    look(here, listed.slice(0, ENTRIES_PER_PIN));
-    return listed;
-  });
-  for (let start = ENTRIES_PER_PIN; start < names.length; start += ENTRIES_PER_PIN) {
-    if (pace.isDue()) await pace.rest();
-    root.inFolder(folder, (here) => look(here, names.slice(start, start + ENTRIES_PER_PIN)));
+  const names = isKnown ? rememberedNames.of(root, folder) : root.inFolder(folder, namesIn);
+  for (let start = 0; start < names.length; start += ENTRIES_PER_PIN) {
+    if (start > 0 && pace.isDue()) await pace.rest();
+    const unknown = names.slice(start, start + ENTRIES_PER_PIN).filter((name) => !addIfKnown(name));
+    if (unknown.length > 0) root.inFolder(folder, (here) => unknown.forEach((name) => add(here, name)));
   }
   return entries;
 
-  function look(here: string, some: readonly string[]): void {
-    for (const name of some) {
-      const path = folder ? `${folder}/${name}` : name;
-      const glimpsed = isKnown && glimpse(`${unpinned}/${name}`);
-      const stats =
-        glimpsed && isKnown(path, glimpsed) ? glimpsed : lstatSync(`${here}/${name}`, { throwIfNoEntry: false });
-      if (stats) entries.push({ name, path, stats });
-      else if (name.includes("\uFFFD")) onMisnamed?.({ name, path });
-    }
+  function addIfKnown(name: string): boolean {
+    const [path, stats] = [pathOf(name), isKnown && glimpse(`${unpinned}/${name}`)];
+    if (!stats || !isKnown?.(path, stats)) return false;
+    entries.push({ name, path, stats });
+    return true;
   }
-}
 
-/** Twice as fast as through a pinned folder, but a link that was just swapped in could lead it anywhere. */
-function glimpse(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined; // The pinned look that follows tells the truth.
+  function add(here: string, name: string): void {
+    const [path, stats] = [pathOf(name), lstatSync(`${here}/${name}`, { throwIfNoEntry: false })];
+    if (stats) entries.push({ name, path, stats });
+    else if (name.includes("\uFFFD")) onMisnamed?.({ name, path });
   }
 }
 

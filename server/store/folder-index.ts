@@ -1,5 +1,6 @@
 import type { Stats } from "node:fs";
 import type { BorError } from "../platform/errors.ts";
+import { isSettled } from "../platform/folder-memo.ts";
 import { Pace } from "../platform/pace.ts";
 import { isInside } from "../platform/root.ts";
 import { type Place, walkByFolder } from "../platform/tree.ts";
@@ -100,13 +101,11 @@ export class FolderIndex {
   }
 
   #read(path: string, stats: Stats, { blobs, maxFileBytes }: ScanOptions): IndexEntry {
+    const changedAtMs = isSettled(stats) ? stats.ctimeMs : 0;
     const version = readVersion({ root: this.#top.root, path }, stats, {
       maxBytes: maxFileBytes,
       hash: (content) => blobs.put(content),
     });
-    // File times are coarse, so a second change within the same tick would leave them as they are.
-    const tickMs = stats.ctimeMs % 1000 === 0 ? 2000 : 20;
-    const changedAtMs = Date.now() - stats.ctimeMs < tickMs ? 0 : stats.ctimeMs;
     const entry = { inode: stats.ino, size: stats.size, changedAtMs, version };
     this.entries.set(path, entry);
     this.isDirty = true;

@@ -35,9 +35,11 @@ export class Commands {
     this.#probe = probe;
     this.#shells = new Shells(host, settings.toolchains);
     rmSync(host.paths.at("commands"), { recursive: true, force: true });
-    host.events.on("grants", () => {
+    const check = (): void => {
       this.#stopWhereRevoked().catch((error: unknown) => host.log.warn("Commands could not be checked", error));
-    });
+    };
+    // Not at once: a folder that becomes writable loses one grant just before it gains the other.
+    host.events.on("grants", () => queueMicrotask(check));
   }
 
   async needs(input: CommandInput, context: CallContext): Promise<Need[]> {

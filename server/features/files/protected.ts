@@ -1,13 +1,19 @@
 // What a grant never opens: data folders, and the parts of a git repository that run code outside the sandbox later.
-import { type Dirent, existsSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { BorError } from "../../platform/errors.ts";
+import { FolderMemo } from "../../platform/folder-memo.ts";
 import { Pace } from "../../platform/pace.ts";
 import type { Place } from "../../platform/tree.ts";
 
 const DATA_FOLDER_SIGNS = ["format.json", "files", "run"];
 const GIT_FOLDER_SIGNS = ["HEAD", "objects", "refs"];
 const MAX_SCANNED_FOLDERS = 20_000;
+
+const TELLING_NAMES = new Set([...DATA_FOLDER_SIGNS, ...GIT_FOLDER_SIGNS, ".git"]);
+const tellingEntries = new FolderMemo((here) =>
+  readdirSync(here, { withFileTypes: true }).filter((entry) => entry.isDirectory() || TELLING_NAMES.has(entry.name)),
+);
 
 /** Folders that a search, and a listing of a whole tree, stay out of. */
 export const NOISE: ReadonlySet<string> = new Set(["node_modules", ".git"]);
@@ -60,7 +66,7 @@ export async function findProtected({ root, path: top }: Place): Promise<Finding
 
 function listIfReadable({ root, path }: Place): Dirent[] | undefined {
   try {
-    return root.list(path);
+    return tellingEntries.of(root, path);
   } catch (error) {
     if (error instanceof BorError) return undefined;
     throw error;

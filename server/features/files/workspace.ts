@@ -113,6 +113,13 @@ export class Workspace {
 
   #follow(given: string, keepLink?: boolean): string {
     if (given.includes("\0")) throw new BorError("invalid", "A path cannot hold a NUL character.");
+    const variable = /^\$\{?(TMPDIR|HOME)\}?(?=\/)/.exec(given)?.[0];
+    if (variable && !existsSync(join(this.home.path, variable))) {
+      throw new BorError(
+        "invalid",
+        "File tools expand no variables, and cannot reach a command's $TMPDIR. Give a path relative to BOR Home.",
+      );
+    }
     const path = spelledAsStored(resolve(this.home.path, expandHome(given)));
     try {
       return keepLink ? join(followLinks(dirname(path)), basename(path)) : followLinks(path);

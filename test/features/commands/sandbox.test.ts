@@ -117,6 +117,30 @@ test("a granted folder shows its files, but hides data folders and keeps git's h
   expect((await bor.sh(`cat ${readOnly}/a.txt`)).exitCode).toBe(1);
 });
 
+test("a repository that appears deep in a grant between two commands is protected from the second", async () => {
+  const granted = tempFolder();
+  writeFiles(granted, { "src/deep/a.txt": "" });
+  const bor = await startWorker();
+  await bor.api("POST", "/api/files/folders", { path: granted, writable: true });
+  await bor.sh("true");
+  git(join(granted, "src/deep"), "init", "-q");
+  expect((await bor.sh("touch src/deep/.git/hooks/pre-commit", { cwd: granted })).output).toContain("Read-only");
+});
+
+test("making a granted folder writable leaves running commands alone, and the way back stops them", async () => {
+  const path = tempFolder();
+  const bor = await startWorker();
+  const grant = (writable) => bor.api("POST", "/api/files/folders", { path, writable });
+  await grant(false);
+  const reader = await bor.sh("until [ -e go ]; do sleep 0.02; done", { background: true });
+  await grant(true);
+  await bor.sh("touch go");
+  expect(await bor.call("bos://commands/runs/wait", { id: reader.id })).toMatchObject({ state: "exited", exitCode: 0 });
+  const writer = await bor.sh("sleep 600", { background: true });
+  await grant(false);
+  expect(await bor.call("bos://commands/runs/wait", { id: writer.id })).toMatchObject({ state: "stopped" });
+});
+
 test("in a checkout, BOR Home is open while the source tree around it stays masked, inside a grant too", async () => {
   const granted = tempFolder();
   const checkout = join(granted, "bor");

@@ -209,3 +209,13 @@ test("a pathological regex is stopped, and the server answers meanwhile", async 
     message: expect.stringContaining("simplify"),
   });
 });
+
+test("a path that begins with a command's variable is refused, and makes no folder of that name", async () => {
+  const bor = await startWorker();
+  for (const path of ["$TMPDIR/total.py", "${HOME}/total.py"]) {
+    expect((await bor.use("write_file", { path, content: "" })).saw).toContain("expand no variables");
+  }
+  expect((await bor.api("GET", "/api/files")).entries).toEqual([]);
+  await bor.sh("mkdir '$HOME' && echo kept > '$HOME/a.txt'");
+  expect((await bor.call(READ, { path: "$HOME/a.txt" })).content).toBe("kept\n");
+});

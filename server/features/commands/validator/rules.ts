@@ -11,7 +11,8 @@ export interface Verdict {
 }
 
 const REASONS = {
-  heredoc: "Heredocs are refused. Write the text with write_file, and then run or read that file.",
+  heredoc:
+    "Heredocs are refused. A quoted argument may span lines, as in python3 -c '…'. Or save the text with write_file, by a path relative to BOR Home, and then run or read that file.",
   wipe: "This would wreck the whole system or home folder. Name the exact folder instead, such as ./build.",
   bomb: "This function starts copies of itself without end. Use a loop with a limit instead.",
   download: "A download must not be run unread. Save it to a file, read it, and then run the file.",
