@@ -15,7 +15,8 @@ export interface Hunk {
 
 const MAX_EDITS = 500;
 
-function linesOf(text: string): string[] {
+/** Without their endings. */
+export function linesOf(text: string): string[] {
   const lines = text.split(/\r\n|\n|\r/);
   return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
 }

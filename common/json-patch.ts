@@ -10,6 +10,9 @@ export type Operation =
 /** Sees each value before it is put in the document, and may throw to keep the document within limits. */
 export type PlaceGuard = (value: unknown, keys: readonly string[]) => void;
 
+/** An insert or a removal shifts the rest of its list, so many of them near the front of a long one cost a square. */
+const MAX_SHIFTED_ITEMS = 500_000_000;
+
 type Container = JsonObject | unknown[];
 
 /**
@@ -53,6 +56,7 @@ class Draft {
   root: unknown;
   readonly #copies = new Set<unknown>();
   readonly #guard: PlaceGuard | undefined;
+  #shiftedItems = 0;
 
   constructor(root: unknown, guard: PlaceGuard | undefined) {
     this.root = root;
@@ -110,7 +114,8 @@ class Draft {
     if (index === undefined || index > parent.length) {
       throw new PatchError(`${named(keys)} is no place in a list of ${parent.length}. End the path with /- to append.`);
     }
-    parent.splice(index, how === "overwrite" ? 1 : 0, value);
+    if (how === "overwrite") parent[index] = value;
+    else this.#shifting(parent, index).splice(index, 0, value);
   }
 
   #remove(keys: readonly string[]): void {
@@ -118,8 +123,14 @@ class Draft {
     if (key === undefined) throw new PatchError("The root cannot be removed. Replace it with {}.");
     this.#get(keys);
     const parent = this.#parentOf(keys);
-    if (Array.isArray(parent)) parent.splice(Number(key), 1);
+    if (Array.isArray(parent)) this.#shifting(parent, Number(key)).splice(Number(key), 1);
     else delete parent[key];
+  }
+
+  #shifting(list: unknown[], index: number): unknown[] {
+    this.#shiftedItems += list.length - index;
+    if (this.#shiftedItems <= MAX_SHIFTED_ITEMS) return list;
+    throw new PatchError("This many inserts and removals in so long a list take too long. Replace the list instead.");
   }
 
   #parentOf(keys: readonly string[]): Container {

@@ -49,15 +49,21 @@ export function findFaults(schema: JsonSchema, value: unknown): SchemaFault[] {
 
 function faultsOf(schema: JsonSchema, value: unknown): SchemaFault[] {
   const faults: SchemaFault[] = [];
-  check(schema, value, {
-    root: schema,
-    path: "",
-    faults,
-    budget: { referencesLeft: MAX_REFERENCES },
-    referenceDepth: 0,
-  });
+  const budget = { referencesLeft: MAX_REFERENCES };
+  try {
+    check(schema, value, { root: schema, path: "", faults, budget, referenceDepth: 0 });
+  } catch (error) {
+    // With many levels between one reference and the next, the stack ends before their count does.
+    throw error instanceof RangeError ? endlessSchema() : error;
+  }
   return faults;
 }
+
+function endlessSchema(): BorError {
+  return new BorError("invalid", "The schema refers to itself without end.");
+}
+
+
 
 export function describeFault({ path, problem }: SchemaFault): string {
   return `${path === "" ? "It" : `"${path}"`} ${problem}`;
@@ -89,11 +95,11 @@ function check(schema: unknown, value: unknown, place: Place): void {
   if (!isObject(schema) || (value === null && schema.nullable === true)) return;
   if (typeof schema.$ref === "string") checkReference(schema.$ref, value, place);
   if (schema.type !== undefined && !hasType(value, schema.type)) {
-    const types = [schema.type].flat();
-    if (!types.some((type) => hasType(value, type))) {
+    const types = [schema.type].flat().filter((type) => typeof type === "string");
+    if (types.length > 0 && !types.some((type) => hasType(value, type))) {
       return fault(
         place,
-        `must be ${types.map(String).map(withArticle).join(" or ")}, not ${withArticle(typeOf(value))}.`,
+        `must be ${types.map(withArticle).join(" or ")}, not ${withArticle(typeOf(value))}.`,
       );
     }
   }
@@ -129,9 +135,7 @@ function checkChoices(choices: readonly unknown[], value: unknown, place: Place)
 
 function checkReference(reference: string, value: unknown, place: Place): void {
   if (!reference.startsWith("#")) return;
-  if (place.referenceDepth >= MAX_REFERENCE_DEPTH || place.budget.referencesLeft-- <= 0) {
-    throw new BorError("invalid", "The schema refers to itself without end.");
-  }
+  if (place.referenceDepth >= MAX_REFERENCE_DEPTH || place.budget.referencesLeft-- <= 0) throw endlessSchema();
   const keys = reference
     .split("/")
     .slice(1)
@@ -207,8 +211,8 @@ function checkObject(schema: JsonObject, value: JsonObject, place: Place): void 
   const properties = isObject(schema.properties) ? schema.properties : {};
   const pathOf = (key: string): string => (place.path === "" ? key : `${place.path}.${key}`);
   for (const key of Array.isArray(schema.required) ? schema.required : []) {
-    if (own(value, String(key)) === undefined)
-      place.faults.push({ path: pathOf(String(key)), problem: "is required." });
+    if (typeof key === "string" && own(value, key) === undefined)
+      place.faults.push({ path: pathOf(key), problem: "is required." });
   }
   for (const key of Object.keys(value)) {
     if (value[key] === undefined || place.faults.length >= MAX_FAULTS) continue;

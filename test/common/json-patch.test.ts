@@ -95,3 +95,10 @@ test.each([
 ])("%j is refused with its cause", (operation, cause) => {
   expect(() => applyPatch({ list: [1] }, [operation])).toThrow(cause);
 });
+
+test("thousands of removals from a long list apply, and a patch that would shift it for minutes is refused", () => {
+  const removals = (length) => Array.from({ length }, () => ({ op: "remove", path: "/0" }));
+  const numbers = (length) => Array.from({ length }, (_, number) => number);
+  expect(applyPatch(numbers(50_000), removals(10_000))).toEqual(numbers(50_000).slice(10_000));
+  expect(() => applyPatch(numbers(2_000_000), removals(200_000))).toThrow("Replace the list instead");
+});

@@ -1,5 +1,6 @@
 // Each parser of outside text, with the pieces of its language, the places where a run of them may start, and the
-// longest text that it is given. A parser may refuse a text, with one of our own errors; anything else is a crash.
+// longest text that it is given. `texts` adds whole documents, for a language that runs of pieces seldom hit. A parser
+// may refuse a text, with one of our own errors; anything else is a crash.
 import fc from "fast-check";
 import { parseCsv } from "../../common/csv.ts";
 import { diffHunks } from "../../common/diff.ts";
@@ -10,7 +11,7 @@ import { MarkdownStream } from "../../common/markdown/parse.ts";
 import { parsePartialObject } from "../../common/partial-json.ts";
 import { SseParser } from "../../common/sse.ts";
 import { terminalText } from "../../common/terminal-text.ts";
-import { findFaults, foreign } from "../../server/bus/schema-check.ts";
+import { describeFault, findFaults, foreign } from "../../server/bus/schema-check.ts";
 import { decodeFrame } from "../../server/channels/lark/frames.ts";
 import { spansOf } from "../../server/channels/spans.ts";
 import { split } from "../../server/channels/split.ts";
@@ -19,18 +20,21 @@ import { judgeCommand } from "../../server/features/commands/validator/rules.ts"
 import { nextRun, settleSchedule } from "../../server/features/cron/schedule.ts";
 import { docxText } from "../../server/features/files/documents/docx.ts";
 import { xlsxText } from "../../server/features/files/documents/xlsx.ts";
+import { openZip } from "../../server/features/files/documents/zip.ts";
 import { globMatcher } from "../../server/features/files/glob.ts";
 import { parseFrontMatter } from "../../server/features/skills/front-matter.ts";
 import { readPage } from "../../server/features/surfaces/checks/page.ts";
 import { findSyntaxError } from "../../server/features/surfaces/checks/syntax.ts";
 import { validatePage } from "../../server/features/surfaces/checks/validator.ts";
+import { StateFile } from "../../server/features/surfaces/store/state-file.ts";
 import { readablePage } from "../../server/features/web/html-markdown.ts";
 import { BorError } from "../../server/platform/errors.ts";
-import { parseJson } from "../../server/platform/json.ts";
+import { checkDepth, parseJson } from "../../server/platform/json.ts";
 import { encodeTarHeader, readTar, TAR_END, tarPadding } from "../../server/platform/tar.ts";
 import { termsOf } from "../../server/platform/text-search-terms.ts";
 import { FrameReader } from "../../server/platform/websocket-frames.ts";
 import { ReplyBuilder } from "../../server/providers/reply-builder.ts";
+import { zipOf } from "../support/machine.ts";
 
 const MB = 1024 * 1024;
 const words = (text) => [...text.trim().split(/\s+/), " ", "\n", "a"];
@@ -61,6 +65,73 @@ async function readArchive(text) {
   }
   for await (const _entry of readTar(archive()));
 }
+
+const OFFICE_FILE = zipOf({
+  ...WORKBOOK,
+  "xl/sheet.xml": '<row><c t="s"><v>0</v></c></row>',
+  "xl/sharedStrings.xml": "<si><t>a</t></si>",
+  "word/document.xml": "<p><t>a</t></p>",
+}).toString("latin1");
+const ZIP_PIECES = bytes("00 01 08 ff ffffffff 504b0304 504b0102 504b0506 504b0607");
+
+/** The file with some stretches overwritten, added or taken out. */
+const damagedZips = fc
+  .array(fc.tuple(fc.nat(OFFICE_FILE.length), fc.constantFrom("", ...ZIP_PIECES), fc.option(fc.nat(40), { freq: 2 })))
+  .map((edits) =>
+    edits.reduce((zip, [at, put, cut]) => zip.slice(0, at) + put + zip.slice(at + (cut ?? put.length)), OFFICE_FILE),
+  );
+
+/** A text that begins with a directory entry is taken as more entries of the file's own directory. */
+function readOfficeFile(text) {
+  const end = OFFICE_FILE.lastIndexOf("PK\x05\x06");
+  const whole = text.startsWith("PK\x01\x02") ? OFFICE_FILE.slice(0, end) + text + OFFICE_FILE.slice(end) : text;
+  const parts = openZip(Buffer.from(whole, "latin1"), MB);
+  return xlsxText(parts, MB) + docxText(parts);
+}
+
+const pointers = fc
+  .array(fc.constantFrom("a", "b", "0", "1", "-", "", "01", "~", "length", "__proto__", "4294967295"), { maxLength: 3 })
+  .map((keys) => keys.map((key) => `/${key}`).join(""));
+const operation = fc.record(
+  {
+    op: fc.constantFrom("add", "remove", "replace", "move", "copy", "test"),
+    path: pointers,
+    from: pointers,
+    value: fc.jsonValue({ maxDepth: 2 }),
+  },
+  { requiredKeys: ["op", "path"] },
+);
+const patches = fc.array(fc.oneof({ weight: 20, arbitrary: operation }, fc.jsonValue()), { maxLength: 4 });
+
+/** The text as the operations of a patch, on a state whose list is as long as a patch of that size could empty. */
+function patchState(text) {
+  const operations = parseJson(`[${text.replace(/,!?$/, "")}]`, "It");
+  const state = { a: [{ a: {} }, []], b: {}, list: Array.from({ length: text.length / 4 }, () => 0) };
+  const parts = { disk: { read: () => Buffer.from(JSON.stringify({ revision: 0, state })) }, config: { limits: { surfaceStateBytes: 5 * MB } } };
+  new StateFile(parts, "/no/such/folder").plan(operations);
+}
+
+const SCHEMA_KEYWORDS = words(`$ref $defs type const enum allOf anyOf oneOf properties required items prefixItems a
+  additionalProperties patternProperties pattern minLength maxItems minimum nullable toString __proto__`);
+const { schemaPart } = fc.letrec((tie) => ({
+  schemaPart: fc.oneof(
+    { maxDepth: 5 },
+    fc.constantFrom(...words("# #/a #/items #/allOf/0 #/$defs/a/b object array string ( a+"), 0, 1, true, false, null),
+    fc.array(tie("schemaPart"), { maxLength: 3 }),
+    fc.dictionary(fc.constantFrom(...SCHEMA_KEYWORDS), tie("schemaPart"), { maxKeys: 4 }),
+  ),
+}));
+const schemas = fc.dictionary(fc.constantFrom(...SCHEMA_KEYWORDS), schemaPart, { minKeys: 1 });
+
+/** The text as a schema's entries, with whatever it leaves open closed. */
+function checkAgainst(text) {
+  const schema = foreign(parsePartialObject(text.startsWith("{") ? text : `{${text}`));
+  checkDepth(schema, "The schema");
+  const faults = [{ a: { a: [1] }, b: "c" }, [[], "a"], "a", 1, null].flatMap((value) => findFaults(schema, value));
+  return faults.map(describeFault);
+}
+
+const asJson = (values) => values.map((value) => JSON.stringify(value));
 
 export const PARSERS = {
   SSE: {
@@ -137,6 +208,13 @@ export const PARSERS = {
     maxLength: 8 * MB,
     parse: (xml) => xlsxText((name) => WORKBOOK[name] ?? xml, 8 * MB),
   },
+  ZIP: {
+    pieces: [...ZIP_PIECES, OFFICE_FILE.slice(OFFICE_FILE.indexOf("PK\x01\x02"), -22)],
+    starts: ["", "PK\x01\x02", OFFICE_FILE],
+    texts: damagedZips,
+    maxLength: 8 * MB,
+    parse: readOfficeFile,
+  },
   "front matter": {
     pieces: [...words("a: \" ' \\ # | > - [ \\U000fffff"), "\t"],
     starts: ["---\n", "---\na: ", '---\na: "', "---\na: '", "---\na: >\n"],
@@ -154,6 +232,23 @@ export const PARSERS = {
     maxLength: MB,
     parse: (path) => applyPatch({ a: [{ a: {} }] }, [{ op: "add", path, value: 1 }]),
   },
+  "JSON Patch": {
+    pieces: [
+      { op: "add", path: "/list/0", value: 1 },
+      { op: "add", path: "/list/-", value: {} },
+      { op: "remove", path: "/list/0" },
+      { op: "replace", path: "/list/0", value: 1 },
+      { op: "move", from: "/list/0", path: "/list/-" },
+      { op: "move", from: "/list", path: "/list" },
+      { op: "copy", from: "/list", path: "/b" },
+      { op: "copy", from: "/a", path: "/a/-" },
+      { op: "copy", from: "", path: "" },
+      { op: "test", path: "/list/0", value: 0 },
+    ].map((piece) => `${JSON.stringify(piece)},`),
+    texts: patches.map((operations) => asJson(operations).join()),
+    maxLength: 8 * MB,
+    parse: patchState,
+  },
   JSON: { pieces: JSON_PIECES, maxLength: 8 * MB, parse: (text) => parseJson(text, "It") },
   "partial JSON": { pieces: JSON_PIECES, starts: ["{", '{"a":'], maxLength: 2 * MB, parse: parsePartialObject },
   "schema pattern": {
@@ -162,6 +257,16 @@ export const PARSERS = {
     end: "$",
     maxLength: 1000,
     parse: (pattern) => findFaults(foreign({ pattern }), `${"a".repeat(12)}!`),
+  },
+  schema: {
+    pieces: [
+      ...words('"$ref":"#", "allOf":[{ "anyOf":[{ "items":{ "properties":{"a":{ }, {} {}, "a", {"$ref":"#"}, 1,'),
+      `${'{"allOf":['.repeat(30)}{"$ref":"#"}${"]}".repeat(30)},`,
+    ],
+    starts: ["", '"allOf":[', '"anyOf":[', '"enum":[', '"required":[', '"type":['],
+    texts: schemas.map((schema) => JSON.stringify(schema)),
+    maxLength: MB,
+    parse: checkAgainst,
   },
   tar: { pieces: [...words("1 9 = - path size"), "6 a=b\n"], maxLength: 64 * 1024, parse: readArchive },
   "text tool calls": {
@@ -212,10 +317,11 @@ export async function feed({ parse }, text) {
   }
 }
 
-export function randomTexts({ pieces, starts = [""], end = "" }) {
+export function randomTexts({ pieces, starts = [""], end = "", texts }) {
   const piece = fc.oneof({ weight: 9, arbitrary: fc.constantFrom(...pieces) }, fc.string({ unit: "binary" }));
   const parts = fc.tuple(fc.constantFrom(...starts), fc.array(piece, { size: "medium" }));
-  return parts.map(([start, middle]) => start + middle.join("") + end);
+  const runs = parts.map(([start, middle]) => start + middle.join("") + end);
+  return texts ? fc.oneof(runs, { weight: 4, arbitrary: texts }) : runs;
 }
 
 /** A run of one unit, of about that length. The last character keeps a pattern that wants the end from matching. */

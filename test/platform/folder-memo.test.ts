@@ -26,7 +26,7 @@ test("a remembered folder is read again after any change to it, and never throug
     expect(memo.of(root, "a")).toBe(names);
     // Within the same tick of the folder's clock.
     mkdirSync(at("a/zz"));
-    expect(memo.of(root, "a")).toBe(`${names},zz`);
+    expect(memo.of(root, "a")).toBe([names, "zz"].join());
     rmSync(at("a/zz"), { recursive: true });
   }
   await remember();

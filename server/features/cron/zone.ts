@@ -3,6 +3,8 @@ import { DAY_MS } from "../../platform/clock.ts";
 import { BorError } from "../../platform/errors.ts";
 
 const MAX_CACHED_DAYS = 4000;
+/** A name is taken in any case, so there is no end of them. */
+const MAX_CACHED_ZONES = 500;
 
 export class Zone {
   static readonly #known = new Map<string, Zone>();
@@ -23,6 +25,7 @@ export class Zone {
 
   /** Without a name, the machine's own. */
   static named(name: string = Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC"): Zone {
+    if (Zone.#known.size > MAX_CACHED_ZONES) Zone.#known.clear();
     const zone = Zone.#known.get(name) ?? new Zone(name);
     Zone.#known.set(name, zone);
     return zone;

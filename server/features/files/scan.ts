@@ -2,6 +2,7 @@
 import { closeSync, fstatSync, openSync, readdirSync, readSync } from "node:fs";
 import { posix } from "node:path";
 import { StringDecoder } from "node:string_decoder";
+import { linesOf } from "../../../common/diff.ts";
 import { BOM } from "../../../common/line-endings.ts";
 import { BorError, errnoOf, messageOf } from "../../platform/errors.ts";
 import { pathError } from "../../platform/path-errors.ts";
@@ -123,9 +124,7 @@ class Scan {
   }
 
   #lines(text: string, { path, line }: { path: string; line: number }): void {
-    const lines = text.split(/\r\n?|\n/);
-    if (lines.at(-1) === "") lines.pop();
-    for (const [index, content] of lines.entries()) {
+    for (const [index, content] of linesOf(text).entries()) {
       const at = content.search(this.#pattern);
       if (at === -1) continue;
       if (this.#found.matches.length === MAX_MATCHES) return void (this.#stoppedFor = `at ${MAX_MATCHES} matches`);

@@ -5,14 +5,14 @@ import { parse, parser } from "../../bus/schema-check.ts";
 import type { CallContext } from "../../bus/service.ts";
 import type { Host } from "../../extensions/host.ts";
 import { isoNow } from "../../platform/clock.ts";
-import { BorError } from "../../platform/errors.ts";
+import { BorError, unlessMissing } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import { parseJson } from "../../platform/json.ts";
 import { decodeText } from "../../platform/text.ts";
 import { KeyedLog } from "../../store/keyed-log.ts";
 import type { Library } from "./library.ts";
 import { type Proposal, proposalSchema, type Skill, type SkillListing } from "./skill.ts";
-import { parseSkill, SKILL_FILE, skillText } from "./skill-files.ts";
+import { isSkillFile, parseSkill, SKILL_FILE, skillText } from "./skill-files.ts";
 
 const MAX_PROPOSALS = 20;
 
@@ -147,6 +147,7 @@ export class Shelf {
   #fileOf(folder: string): string {
     if (!/^[^./\\\0][^/\\\0]*$/.test(folder))
       throw new BorError("invalid", "A skill's folder is one name, with no slash.");
-    return join(this.#host.paths.at("skills", folder), SKILL_FILE);
+    const path = this.#host.paths.at("skills", folder);
+    return join(path, unlessMissing(() => readdirSync(path))?.find(isSkillFile) ?? SKILL_FILE);
   }
 }

@@ -11,6 +11,10 @@ const MAX_SKILL_BYTES = 1024 * 1024;
 /** A cloned collection keeps its skills a few folders down. */
 const MAX_DEPTH = 4;
 
+export function isSkillFile(name: string): boolean {
+  return name.toUpperCase() === SKILL_FILE.toUpperCase();
+}
+
 /** Throws `invalid` with the cause. */
 export function parseSkill(text: string, baseDir: string): Skill {
   const { fields, body } = parseFrontMatter(text);
@@ -62,7 +66,7 @@ function findSkillFiles(folder: string, depth: number, search: Search): string[]
   if (depth > 0 && earlier.has(usual) && existsSync(usual)) return [usual];
   try {
     const entries = readdirSync(folder, { withFileTypes: true });
-    const file = entries.find(({ name }) => name.toUpperCase() === SKILL_FILE.toUpperCase());
+    const file = entries.find(({ name }) => isSkillFile(name));
     if (file && depth > 0) return [join(folder, file.name)];
     if (file) problems.push({ path: join(folder, file.name), message: "SKILL.md must be in a folder of its own." });
     const children = entries.filter((entry) => !entry.isFile() && !/^\.|^node_modules$/.test(entry.name));

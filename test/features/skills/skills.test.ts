@@ -130,3 +130,12 @@ test("a skill that does not load is named once on the terminal", async () => {
   const { stderr } = await bor.cli(["ask", "Hello"]);
   expect(stderr.match(/tides\/SKILL.md did not load: SKILL.md needs a description/g)).toHaveLength(1);
 });
+
+test("a skill whose file is named in lower case can be read, edited and deleted", async () => {
+  const bor = await start({ files: { "skills/tides/skill.md": skill("description: Old") } });
+  expect((await bor.api("GET", "/api/skills/tides")).source).toContain("Old");
+  await bor.api("PUT", "/api/skills/tides", { source: skill("description: New") });
+  expect(bor.read("skills/tides/skill.md")).toContain("New");
+  await bor.api("DELETE", "/api/skills/tides");
+  expect((await bor.listing()).skills).toEqual([]);
+});

@@ -1,5 +1,5 @@
 import { attribute, xmlTokens } from "./xml.ts";
-import type { Parts } from "./zip.ts";
+import { damaged, type Parts } from "./zip.ts";
 
 /** Tab stops, the second copy of a text box, and what tracked changes took out. */
 const NOT_TEXT = new Set(["tabs", "Fallback", "del", "moveFrom", "pPrChange"]);
@@ -15,7 +15,7 @@ const MARKS = new Map([
 /** One line for each paragraph and each table row, and then the notes. */
 export function docxText(parts: Parts): string {
   const body = parts("word/document.xml");
-  if (body === undefined) throw new Error("it has no word/document.xml");
+  if (body === undefined) throw damaged("it has no word/document.xml");
   const notes = ["footnotes", "endnotes"].map((name) => textOf(parts(`word/${name}.xml`)).trim()).filter(Boolean);
   return textOf(body) + notes.map((text) => `\n[Notes]\n${text}\n`).join("");
 }

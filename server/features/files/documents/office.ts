@@ -17,7 +17,7 @@ export function officeText({ fd, size, name, maxBytes }: OfficeJob): string {
     const parts = openZip(readAt(fd, 0, size), maxBytes);
     return /\.xls.$/i.test(name) ? xlsxText(parts, maxBytes) : docxText(parts);
   } catch (cause) {
-    if (cause instanceof BorError) throw cause;
-    throw new BorError("invalid", `"${name}" is damaged, or not what its name says: ${messageOf(cause)}.`, { cause });
+    if (cause instanceof BorError && cause.code === "too_large") throw cause;
+    throw new BorError("invalid", `"${name}" is damaged, or not what its name says: ${messageOf(cause).replace(/\.$/, "")}.`, { cause });
   }
 }

@@ -3,7 +3,7 @@ import { csvLine } from "../../../../common/csv.ts";
 import { tooLarge } from "../../../platform/read-body.ts";
 import { type NumberStyle, numberStyles, showNumber } from "./xlsx-numbers.ts";
 import { attribute, elements, xmlTokens } from "./xml.ts";
-import type { Parts } from "./zip.ts";
+import { damaged, type Parts } from "./zip.ts";
 
 interface Workbook {
   strings: string[];
@@ -24,7 +24,7 @@ const MAX_ROWS = 1_048_576;
 /** Each sheet as CSV under its name. Rows and columns keep their places. */
 export function xlsxText(parts: Parts, maxCharacters: number): string {
   const index = parts("xl/workbook.xml");
-  if (index === undefined) throw new Error("it has no xl/workbook.xml");
+  if (index === undefined) throw damaged("it has no xl/workbook.xml");
   const links = new Map(
     elements(parts("xl/_rels/workbook.xml.rels"), "Relationship").map((link) => [attribute(link, "Id"), link]),
   );
@@ -42,7 +42,7 @@ export function xlsxText(parts: Parts, maxCharacters: number): string {
     const link = links.get(attribute(sheet, "id"));
     const xml = link && parts(posix.resolve("/xl", attribute(link, "Target") ?? "").slice(1));
     const name = attribute(sheet, "name");
-    if (xml === undefined) throw new Error(`its sheet "${name}" is missing`);
+    if (xml === undefined) throw damaged(`its sheet "${name}" is missing`);
     const hidden = /hidden/i.test(attribute(sheet, "state") ?? "") ? ", hidden" : "";
     return `[Sheet: ${name}${hidden}]\n${sheetText(xml, workbook)}`;
   });
@@ -81,12 +81,12 @@ function sheetText(xml: string, workbook: Workbook): string {
   const rows: ((string | undefined)[] | undefined)[] = [];
   let [row, column] = [0, 0];
   for (const cell of cellsOf(xml, "c")) {
-    const place = attribute(cell, "r");
+    const place = attribute(cell, "r") ?? "";
     if (cell.isRow) {
-      [row, column] = [Math.min(Number(place) || row + 1, MAX_ROWS), 0];
+      [row, column] = [Math.min(/^[1-9]\d*$/.test(place) ? Number(place) : row + 1, MAX_ROWS), 0];
       continue;
     }
-    column = place ? columnOf(place) : column + 1;
+    column = columnOf(place) || column + 1;
     const text = cellText(cell, workbook);
     if (text === "") continue;
     workbook.spend(text.length + Math.max(0, row - rows.length) + Math.max(0, column - (rows[row - 1]?.length ?? 0)));
@@ -97,7 +97,7 @@ function sheetText(xml: string, workbook: Workbook): string {
 
 /** `AB12` is in column 28. */
 function columnOf(place: string): number {
-  const letters = /^[A-Z]{0,3}/.exec(place)?.[0] ?? "";
+  const letters = /^[A-Z]{0,3}/.exec(place.toUpperCase())?.[0] ?? "";
   return letters.split("").reduce((column, letter) => column * 26 + letter.charCodeAt(0) - 64, 0);
 }
 
@@ -106,8 +106,11 @@ function cellText(cell: Cell, { strings, styles, is1904 }: Workbook): string {
   // A program that writes formulas seldom works them out.
   if (value === "") return formula && attribute(cell, "t") !== "str" ? `=${formula}` : "";
   switch (attribute(cell, "t") ?? "n") {
-    case "s":
-      return strings[Number(value)] ?? "";
+    case "s": {
+      const text = strings[Number(value)];
+      if (text === undefined) throw damaged("a cell refers to a text that is missing");
+      return text;
+    }
     case "b":
       return value === "1" ? "TRUE" : "FALSE";
     case "n":

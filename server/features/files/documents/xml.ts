@@ -4,6 +4,7 @@ export type XmlToken =
   { type: "open"; name: string; attributes: string } | { type: "close"; name: string } | { type: "text"; text: string };
 
 const TOKEN = /<!\[CDATA\[(.*?)(?:\]\]>|$)|<(\/?)(?:[\w.-]+:)?([\w.-]+)([^<>]*)>|<[^<>]*>|([^<]+)/gs;
+const MAX_CODE_POINT = 0x10ffff;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
 /** An empty element gives an `open` and a `close`. */
@@ -30,7 +31,9 @@ export function elements(xml: string | undefined, name: string): { attributes: s
 }
 
 function unescaped(text: string): string {
-  return text.replace(/&(?:#(x?[\da-f]+)|(amp|lt|gt|quot|apos));/gi, (whole, code?: string, name?: string) =>
-    code ? String.fromCodePoint(Number(`0${code}`)) : (ENTITIES[name ?? ""] ?? whole),
-  );
+  return text.replace(/&(?:#(x?[\da-f]+)|(amp|lt|gt|quot|apos));/gi, (whole, code?: string, name?: string) => {
+    if (name) return ENTITIES[name] ?? whole;
+    const point = Number(`0${code}`);
+    return point <= MAX_CODE_POINT ? String.fromCodePoint(point) : whole;
+  });
 }
