@@ -20,12 +20,13 @@ interface Place {
   faults: SchemaFault[];
   /** Shared by all branches, so that a schema which refers to itself cannot run away. */
   budget: { referencesLeft: number };
-  referenceDepth: number;
+  /** The references and the lists of subschemas that were followed to get here. */
+  depth: number;
 }
 
 const MAX_FAULTS = 20;
 const MAX_REFERENCES = 1_000_000;
-const MAX_REFERENCE_DEPTH = 200;
+const MAX_DEPTH = 500;
 const MAX_FOREIGN_CHECK_MS = 1000;
 
 const foreignSchemas = new WeakSet<object>();
@@ -50,20 +51,9 @@ export function findFaults(schema: JsonSchema, value: unknown): SchemaFault[] {
 function faultsOf(schema: JsonSchema, value: unknown): SchemaFault[] {
   const faults: SchemaFault[] = [];
   const budget = { referencesLeft: MAX_REFERENCES };
-  try {
-    check(schema, value, { root: schema, path: "", faults, budget, referenceDepth: 0 });
-  } catch (error) {
-    // With many levels between one reference and the next, the stack ends before their count does.
-    throw error instanceof RangeError ? endlessSchema() : error;
-  }
+  check(schema, value, { root: schema, path: "", faults, budget, depth: 0 });
   return faults;
 }
-
-function endlessSchema(): BorError {
-  return new BorError("invalid", "The schema refers to itself without end.");
-}
-
-
 
 export function describeFault({ path, problem }: SchemaFault): string {
   return `${path === "" ? "It" : `"${path}"`} ${problem}`;
@@ -97,10 +87,7 @@ function check(schema: unknown, value: unknown, place: Place): void {
   if (schema.type !== undefined && !hasType(value, schema.type)) {
     const types = [schema.type].flat().filter((type) => typeof type === "string");
     if (types.length > 0 && !types.some((type) => hasType(value, type))) {
-      return fault(
-        place,
-        `must be ${types.map(withArticle).join(" or ")}, not ${withArticle(typeOf(value))}.`,
-      );
+      return fault(place, `must be ${types.map(withArticle).join(" or ")}, not ${withArticle(typeOf(value))}.`);
     }
   }
   if ("const" in schema) checkChoices([schema.const], value, place);
@@ -109,7 +96,8 @@ function check(schema: unknown, value: unknown, place: Place): void {
   else if (typeof value === "number") checkNumber(schema, value, place);
   else if (Array.isArray(value)) checkArray(schema, value, place);
   else if (isObject(value)) checkObject(schema, value, place);
-  if (Array.isArray(schema.allOf)) for (const part of schema.allOf) check(part, value, place);
+  if (Array.isArray(schema.allOf))
+    for (const part of schema.allOf) check(part, value, { ...place, depth: place.depth + 1 });
   checkAlternatives(schema.anyOf, value, place);
   checkAlternatives(schema.oneOf, value, place);
 }
@@ -135,7 +123,9 @@ function checkChoices(choices: readonly unknown[], value: unknown, place: Place)
 
 function checkReference(reference: string, value: unknown, place: Place): void {
   if (!reference.startsWith("#")) return;
-  if (place.referenceDepth >= MAX_REFERENCE_DEPTH || place.budget.referencesLeft-- <= 0) throw endlessSchema();
+  if (place.depth >= MAX_DEPTH || place.budget.referencesLeft-- <= 0) {
+    throw new BorError("invalid", "The schema refers to itself without end.");
+  }
   const keys = reference
     .split("/")
     .slice(1)
@@ -144,7 +134,7 @@ function checkReference(reference: string, value: unknown, place: Place): void {
     (node, key) => (typeof node === "object" ? own(node as JsonObject, key) : undefined),
     place.root,
   );
-  check(target, value, { ...place, referenceDepth: place.referenceDepth + 1 });
+  check(target, value, { ...place, depth: place.depth + 1 });
 }
 
 /** `oneOf` is read as `anyOf`. When nothing fits, the faults of the closest alternative are the useful ones. */
@@ -155,7 +145,7 @@ function checkAlternatives(alternatives: unknown, value: unknown, place: Place):
   let closest: SchemaFault[] | undefined;
   for (const alternative of alternatives) {
     const faults: SchemaFault[] = [];
-    check(alternative, value, { ...place, faults });
+    check(alternative, value, { ...place, faults, depth: place.depth + 1 });
     if (faults.length === 0) return;
     if (!closest || distance(faults) < distance(closest)) closest = faults;
   }

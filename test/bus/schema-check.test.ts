@@ -124,7 +124,9 @@ test("a check against someone else's schema ends, whatever its patterns and refe
 test("a malformed schema lets a value through or is refused in words, and never crashes the check", () => {
   const noName = { toString: 1 };
   expect(findFaults({ type: [noName], required: [noName] }, {})).toEqual([]);
-  expect(findFaults({ type: [noName, "string"] }, 1)).toEqual([{ path: "", problem: "must be a string, not a number." }]);
+  expect(findFaults({ type: [noName, "string"] }, 1)).toEqual([
+    { path: "", problem: "must be a string, not a number." },
+  ]);
   const deep = JSON.parse(`${'{"anyOf":['.repeat(30)}{"$ref":"#"}${"]}".repeat(30)}`);
   expect(() => findFaults(deep, 1)).toThrow("refers to itself without end");
 });

@@ -107,7 +107,10 @@ const patches = fc.array(fc.oneof({ weight: 20, arbitrary: operation }, fc.jsonV
 function patchState(text) {
   const operations = parseJson(`[${text.replace(/,!?$/, "")}]`, "It");
   const state = { a: [{ a: {} }, []], b: {}, list: Array.from({ length: text.length / 4 }, () => 0) };
-  const parts = { disk: { read: () => Buffer.from(JSON.stringify({ revision: 0, state })) }, config: { limits: { surfaceStateBytes: 5 * MB } } };
+  const parts = {
+    disk: { read: () => Buffer.from(JSON.stringify({ revision: 0, state })) },
+    config: { limits: { surfaceStateBytes: 5 * MB } },
+  };
   new StateFile(parts, "/no/such/folder").plan(operations);
 }
 

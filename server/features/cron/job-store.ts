@@ -82,7 +82,7 @@ export class JobStore {
     if (recordedRuns % KEPT_RUNS !== 0) return [];
     const dropped = log.readAll();
     const kept = dropped.splice(-KEPT_RUNS);
-    this.#kernel.disk.replace(log.path, kept.map((line) => `${JSON.stringify(line)}\n`).join(""));
+    log.replace(kept);
     return dropped;
   }
 

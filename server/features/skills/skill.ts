@@ -28,7 +28,7 @@ export interface SkillsLoader {
   load(): Awaitable<LoadedSkills>;
 }
 
-export const skillName = s.string({ maxLength: 64, pattern: "^[a-z0-9]+(-[a-z0-9]+)*$" });
+const skillName = s.string({ maxLength: 64, pattern: "^[a-z0-9]+(-[a-z0-9]+)*$" });
 
 export const skillFields = {
   name: skillName,

@@ -18,6 +18,10 @@ export function officeText({ fd, size, name, maxBytes }: OfficeJob): string {
     return /\.xls.$/i.test(name) ? xlsxText(parts, maxBytes) : docxText(parts);
   } catch (cause) {
     if (cause instanceof BorError && cause.code === "too_large") throw cause;
-    throw new BorError("invalid", `"${name}" is damaged, or not what its name says: ${messageOf(cause).replace(/\.$/, "")}.`, { cause });
+    throw new BorError(
+      "invalid",
+      `"${name}" is damaged, or not what its name says: ${messageOf(cause).replace(/\.$/, "")}.`,
+      { cause },
+    );
   }
 }

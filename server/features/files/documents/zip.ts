@@ -55,7 +55,8 @@ function entriesIn(zip: Buffer): Map<string, Entry> {
     const name = nameAt(at + 46, nameLength);
     // A part under a garbled name would count as missing, and a workbook without its styles shows dates as numbers.
     const ownLength = number(header + 26, 2);
-    if (ownLength !== nameLength || nameAt(header + 30, ownLength) !== name) throw damaged("its list of parts is garbled");
+    if (ownLength !== nameLength || nameAt(header + 30, ownLength) !== name)
+      throw damaged("its list of parts is garbled");
     entries.set(name, {
       isStored: number(at + 10, 2) === STORED,
       checksum: number(at + 16, 4),
