@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { sleep, systemClock } from "../platform/clock.ts";
 import { BorError } from "../platform/errors.ts";
 import { packageRoot } from "../platform/package-root.ts";
+import { presenceLogIn } from "../presence/paths.ts";
 import { makeFolder } from "../store/disk.ts";
 import { findGateway, type Gateway } from "./connect.ts";
 
@@ -16,8 +17,8 @@ export async function startDetached(
   port?: number,
   command: "start" | "supervise" = "start",
 ): Promise<Gateway> {
-  makeFolder(join(dataDir, "logs"));
-  const logPath = join(dataDir, "logs", "presence.log");
+  const logPath = presenceLogIn(dataDir);
+  makeFolder(dirname(logPath));
   const log = openSync(logPath, "a", 0o600);
   const logStart = fstatSync(log).size;
   const args = [

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { BorError } from "../platform/errors.ts";
 import { packageRoot } from "../platform/package-root.ts";
-import { resolveDataDir } from "../presence/paths.ts";
+import { presenceLogIn, resolveDataDir } from "../presence/paths.ts";
 import { makeFolder } from "../store/disk.ts";
 import { presenceIds } from "../supervisor/folder.ts";
 import { command } from "./command.ts";
@@ -71,7 +71,7 @@ function specFor(dataDir: string, supervises: boolean): ServiceSpec {
   return {
     command: [process.execPath, join(packageRoot, "bin/bor.cjs"), supervises ? "supervise" : "start", "--no-open"],
     env,
-    logFile: join(dataDir, "logs", "presence.log"),
+    logFile: presenceLogIn(dataDir),
   };
 }
 

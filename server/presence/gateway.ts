@@ -1,22 +1,15 @@
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Host } from "../extensions/host.ts";
 import { requestHandler } from "../http/handler.ts";
-import { isWildcard } from "../http/origin-check.ts";
-import { BorError, errnoOf, messageOf, unlessMissing } from "../platform/errors.ts";
 import { newSecret } from "../platform/ids.ts";
-import { listening } from "./lock.ts";
+import { cannotListen, gatewayUrl, listening, readLastPort, saveLastPort } from "./port.ts";
 
 export interface GatewayOptions {
   port?: number;
   /** Has the server listen in place of binding a port, as on a supervisor's socket. */
   listen?: (server: Server) => Promise<void>;
-}
-
-export function gatewayUrl(host: string, port: number): string {
-  const name = isWildcard(host) ? "127.0.0.1" : host;
-  return `http://${name.includes(":") ? `[${name}]` : name}:${port}`;
 }
 
 /** Turns a booted core into a gateway: binds the port, starts mail, schedules and channels, and writes `gateway.state`. */
@@ -44,24 +37,17 @@ export async function openGateway(host: Host, { port, listen }: GatewayOptions =
   return url;
 }
 
-/** Port 0 prefers the last port, because a browser keeps its sign-in for one origin. */
 async function bind(server: Server, { config, paths, disk }: Host, port: number): Promise<void> {
   const { host } = config.address;
-  const lastPortFile = paths.at("run", "port");
-  const lastPort = Number(unlessMissing(() => readFileSync(lastPortFile, "utf8")));
+  const lastPort = readLastPort(paths.root);
   try {
-    await listening(server.listen(port || lastPort || 0, host)).catch((error: unknown) => {
+    await listening(server.listen(port || lastPort, host)).catch((error: unknown) => {
       if (port !== 0) throw error;
       return listening(server.listen(0, host));
     });
   } catch (cause) {
-    const reason = errnoOf(cause) === "EADDRINUSE" ? "the port is in use" : messageOf(cause);
-    throw new BorError(
-      "conflict",
-      `Cannot listen on ${host}:${port}: ${reason}. Choose another with --port or gateway.port.`,
-      { cause },
-    );
+    throw cannotListen(`${host}:${port}`, cause, "Choose another with --port or gateway.port.");
   }
   const bound = (server.address() as AddressInfo).port;
-  if (bound !== lastPort) disk.replace(lastPortFile, String(bound));
+  if (bound !== lastPort) saveLastPort(disk, paths.root, bound);
 }

@@ -10,6 +10,7 @@ import { sleep, systemClock } from "../platform/clock.ts";
 import { BorError, errnoOf, unlessMissing } from "../platform/errors.ts";
 import { newId, sha256 } from "../platform/ids.ts";
 import { makeFolder, removeFile } from "../store/disk.ts";
+import { listening } from "./port.ts";
 
 export interface Lock {
   /** Hands over each connection, those that waited during boot first. */
@@ -112,10 +113,6 @@ function connected(socket: Socket): Promise<Socket | undefined> {
       ["ECONNREFUSED", "ENOENT", "ECONNRESET"].includes(errnoOf(error) ?? "") ? resolve(undefined) : reject(error),
     );
   });
-}
-
-export function listening(server: Server): Promise<void> {
-  return new Promise((resolve, reject) => server.once("listening", resolve).once("error", reject));
 }
 
 function pipeName(dataDir: string): string {

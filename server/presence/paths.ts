@@ -34,3 +34,8 @@ export function resolveDataDir(env: NodeJS.ProcessEnv): string {
 export function pathsFor(root: string): Paths {
   return { root, home: join(root, "files"), at: (...parts) => join(root, ...parts) };
 }
+
+/** Where the output goes of a presence that runs in the background. */
+export function presenceLogIn(dataDir: string): string {
+  return join(dataDir, "logs", "presence.log");
+}

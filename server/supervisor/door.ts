@@ -3,7 +3,7 @@
 // last accept and our next, even after a `kill -9`, connections wait in the system's backlog.
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
 import { BorError } from "../platform/errors.ts";
-import { listening } from "../presence/lock.ts";
+import { listening } from "../presence/port.ts";
 import type { Listener } from "./messages.ts";
 
 const MAX_WAITING = 1024;

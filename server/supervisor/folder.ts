@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { BorError, unlessMissing } from "../platform/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../platform/json.ts";
 import { decodeText } from "../platform/text.ts";
+import { readLastPort, saveLastPort } from "../presence/port.ts";
 import type { Disk } from "../store/disk.ts";
 
 const ID = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,49}$/u;
@@ -56,11 +57,11 @@ export class PresenceFolder {
   }
 
   get lastPort(): number {
-    return Number(unlessMissing(() => readFileSync(join(this.path, "run", "port"), "utf8"))) || 0;
+    return readLastPort(this.path);
   }
 
   set lastPort(port: number) {
-    this.#disk.replace(join(this.path, "run", "port"), String(port));
+    saveLastPort(this.#disk, this.path, port);
   }
 
   get isStopped(): boolean {

@@ -1,10 +1,10 @@
 // Gives each presence a port of its own and keeps it the same, since a browser's sign-in is for one port.
 import type { Host } from "../extensions/host.ts";
 import { sleep } from "../platform/clock.ts";
-import { BorError, errnoOf, messageOf } from "../platform/errors.ts";
+import { errnoOf } from "../platform/errors.ts";
 import { portsFile } from "../platform/supervision.ts";
 import { portOf } from "../platform/url.ts";
-import { gatewayUrl } from "../presence/gateway.ts";
+import { cannotListen, gatewayUrl } from "../presence/port.ts";
 import type { Door } from "./door.ts";
 import type { PresenceFolder } from "./folder.ts";
 
@@ -59,10 +59,7 @@ export class Ports {
         return this.#bindTo(door, host, 0);
       });
     } catch (cause) {
-      const reason = errnoOf(cause) === "EADDRINUSE" ? "the port is in use" : messageOf(cause);
-      throw new BorError("conflict", `Cannot listen on ${host}:${wanted}: ${reason}. See gateway in its config.`, {
-        cause,
-      });
+      throw cannotListen(`${host}:${wanted}`, cause, "See gateway in its config.");
     }
     const isNew = port !== this.#addresses.get(folder.id)?.port;
     this.#addresses.set(folder.id, { host, port });

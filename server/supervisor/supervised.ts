@@ -9,7 +9,7 @@ import { OWNER } from "../bus/caller.ts";
 import type { Host } from "../extensions/host.ts";
 import { messageOf } from "../platform/errors.ts";
 import { openGateway } from "../presence/gateway.ts";
-import { listening } from "../presence/lock.ts";
+import { listening } from "../presence/port.ts";
 import type { Listener, Order, Report, SignInLink, WakeReason } from "./messages.ts";
 import { leaveSleepNote } from "./sleep-note.ts";
 
