@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { BorError } from "../platform/errors.ts";
 import { interruptible } from "../platform/interruptible.ts";
-import { isObject, type JsonObject, own } from "../platform/json.ts";
+import { isObject, type JsonObject, own, parseJson } from "../platform/json.ts";
 import { didYouMean } from "../platform/nearest.ts";
 import type { JsonSchema, Schema } from "./schema.ts";
 
@@ -68,6 +68,11 @@ export function parse<T>(schema: Schema<T>, value: unknown, source: string): T {
   const faults = findFaults(schema, value);
   if (faults.length > 0) throw invalidValue(source, faults);
   return value as T;
+}
+
+/** `parse` for JSON that we stored ourselves. */
+export function parseStored<T>(schema: Schema<T>, json: Buffer | string, source: string): T {
+  return parse(schema, parseJson(json.toString(), source), source);
 }
 
 /** A `parse` for a document or a log. */

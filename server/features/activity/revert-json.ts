@@ -1,6 +1,6 @@
 // Takes one change out of a JSON value that may have changed again since, and leaves those later changes in place.
 import { formatPointer } from "../../../common/json-pointer.ts";
-import { isObject, type JsonObject, own, isSameJson as same, setOwn } from "../../../common/json-value.ts";
+import { isContainer, isObject, type JsonObject, own, isSameJson as same, setOwn } from "../../../common/json-value.ts";
 
 /** One place in the value at three times. `undefined` means that it was not there. */
 export interface Versions<T = unknown> {
@@ -46,10 +46,6 @@ function revert({ before, after, current }: Versions, pointer: string, conflicts
   }
   conflicts.push(pointer);
   return current;
-}
-
-function isContainer(value: unknown): boolean {
-  return typeof value === "object" && value !== null;
 }
 
 function revertObject(

@@ -1,13 +1,13 @@
 // Making, changing and deleting jobs, on behalf of the owner, the model or a surface.
 import { isDeepStrictEqual } from "node:util";
 import { SYSTEM } from "../../bus/caller.ts";
-import { parse } from "../../bus/schema-check.ts";
+import { parseStored } from "../../bus/schema-check.ts";
 import type { CallContext, Caller } from "../../bus/service.ts";
 import type { Host } from "../../extensions/host.ts";
 import { isoNow } from "../../platform/clock.ts";
 import { BorError } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
-import { type JsonObject, parseJson } from "../../platform/json.ts";
+import type { JsonObject } from "../../platform/json.ts";
 import { checkDraft, checkNotPast, timesInWords } from "./drafts.ts";
 import { type Definition, type Draft, definitionSchema, isPaused, type Job } from "./job.ts";
 import { JobStore, noSuchJob } from "./job-store.ts";
@@ -120,7 +120,7 @@ export class JobBook {
   /** Puts a job back as undo kept it. A one-off whose time has passed comes back as done. */
   restore(id: string, content: Buffer | undefined): void {
     if (!content) return this.#remove([id]);
-    const job = parse(definitionSchema, parseJson(content.toString(), "The kept job"), "The kept job");
+    const job = parseStored(definitionSchema, content, "The kept job");
     const isApproved = !isDeepStrictEqual(job.approved, this.store.find(id)?.approved);
     this.#put(job, { isApproved, isRestored: true });
   }

@@ -1,11 +1,10 @@
 // `trash/<id>` is a deleted entry as it was, and `trash/<id>.json` says where it came from.
 import { s } from "../../bus/schema.ts";
-import { parse } from "../../bus/schema-check.ts";
+import { parseStored } from "../../bus/schema-check.ts";
 import type { CallContext } from "../../bus/service.ts";
 import { DAY_MS, isoNow } from "../../platform/clock.ts";
 import { BorError } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
-import { parseJson } from "../../platform/json.ts";
 import { Pace } from "../../platform/pace.ts";
 import { Root } from "../../platform/root.ts";
 import { entriesOf, moveTree, removeTree } from "../../platform/tree.ts";
@@ -83,7 +82,7 @@ export class Trash {
   #labelOf(root: Root, id: string): Pick<TrashItem, "path" | "deletedAt"> {
     const source = `trash/${id}.json`;
     try {
-      return parse(label, parseJson(root.read(`${id}.json`, MAX_LABEL_BYTES).toString(), source), source);
+      return parseStored(label, root.read(`${id}.json`, MAX_LABEL_BYTES), source);
     } catch (error) {
       this.#workspace.host.log.warn(`${source} cannot be read`, error);
       return { path: id, deletedAt: isoNow(this.#workspace.host.clock) };

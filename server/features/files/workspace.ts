@@ -29,8 +29,10 @@ interface LocateOptions {
   keepLink?: boolean;
 }
 
+const TILDE = /^~(?=\/|$)/;
+
 export function expandHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, homedir);
+  return path.replace(TILDE, homedir);
 }
 
 export class Workspace {
@@ -67,7 +69,7 @@ export class Workspace {
     const absolute = this.#follow(given, keepLink);
     if (isInside(absolute, this.home.path)) {
       const path = this.home.relative(absolute);
-      return { root: this.home, path, absolute, shown: path, writable: true };
+      return { root: this.home, path, absolute, shown: this.show(this.home, path), writable: true };
     }
     const named = `"${given.slice(0, 300)}"`;
     const isSkill = isInside(absolute, this.#skills);
@@ -96,9 +98,9 @@ export class Workspace {
     return this.locate(given, asker, { write: true });
   }
 
-  /** How callers name another path of the same root. */
+  /** How callers name a path of a root. A folder named `~`, which a quoted `mkdir` makes, is not the user's home. */
   show(root: Root, path: string): string {
-    return root === this.home ? path : root.absolute(path);
+    return root === this.home ? path.replace(TILDE, "./~") : root.absolute(path);
   }
 
   /** Makes a change so that undo can take it back, and tells whoever shows files. */

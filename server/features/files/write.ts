@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { posix } from "node:path";
+import { join, parse } from "node:path";
 import { diffHunks } from "../../../common/diff.ts";
 import { BOM, usualEnding } from "../../../common/line-endings.ts";
 import { applyEdits, type Edit } from "../../platform/edits.ts";
@@ -87,11 +87,11 @@ export async function placeNew(
   { wanted, unique, overwrite, asker }: { wanted: Located; asker: Asker } & OnTaken,
   put: (place: Located) => void | Promise<void>,
 ): Promise<Located> {
-  const { dir, name, ext } = posix.parse(wanted.shown);
+  const { dir, name, ext } = parse(wanted.absolute);
   if (overwrite) sizeToReplace(wanted);
   const isFree = ({ root, path }: Located): boolean => overwrite || root.stat(path) === undefined;
   for (let count = 1; count === 1 || unique; count++) {
-    const numbered = posix.join(dir || ".", `${name} (${count})${ext}`);
+    const numbered = join(dir, `${name} (${count})${ext}`);
     const place = count === 1 ? wanted : workspace.locate(numbered, asker, { write: true, keepLink: true });
     const putIfStillFree = async (): Promise<boolean> => {
       if (!isFree(place)) return false;

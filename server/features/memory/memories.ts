@@ -1,10 +1,9 @@
 // Every change to a memory: remembering, revising, keeping and forgetting.
-import { parse } from "../../bus/schema-check.ts";
+import { parseStored } from "../../bus/schema-check.ts";
 import type { Host } from "../../extensions/host.ts";
 import { isoNow } from "../../platform/clock.ts";
 import { BorError } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
-import { parseJson } from "../../platform/json.ts";
 import type { Change, UndoKind } from "../../store/history.ts";
 import { type Memory, memorySchema, oneLine } from "./memory.ts";
 import { MemoryStore } from "./memory-store.ts";
@@ -146,8 +145,7 @@ export class Memories {
         const [actor, id] = split(target);
         const present = this.of(actor).records.get(id);
         if (present) await this.onForget?.(actor, present);
-        const source = "The kept memory";
-        this.#write(actor, id, content && parse(memorySchema, parseJson(content.toString(), source), source));
+        this.#write(actor, id, content && parseStored(memorySchema, content, "The kept memory"));
       },
     };
   }

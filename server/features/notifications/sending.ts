@@ -1,11 +1,10 @@
 import { callerName } from "../../bus/caller.ts";
 import { s } from "../../bus/schema.ts";
-import { parse } from "../../bus/schema-check.ts";
+import { parseStored } from "../../bus/schema-check.ts";
 import { type CallContext, service } from "../../bus/service.ts";
 import type { Host } from "../../extensions/host.ts";
 import { isoNow } from "../../platform/clock.ts";
 import { newId } from "../../platform/ids.ts";
-import { parseJson } from "../../platform/json.ts";
 import { type Inbox, linkFields, messageFields, type Notification, notificationSchema } from "./inbox.ts";
 
 /** Reading or snoozing one is no later work that undo must spare. */
@@ -19,8 +18,7 @@ export function setUpSending({ bus, clock, history }: Host, inbox: Inbox): void 
     format: "bytes",
     read: (id) => keptForm(inbox.find(id)),
     write(id, content) {
-      const source = "The kept notification";
-      if (content) inbox.put(parse(notificationSchema, parseJson(content.toString(), source), source));
+      if (content) inbox.put(parseStored(notificationSchema, content, "The kept notification"));
       else inbox.remove(id);
     },
   });

@@ -1,13 +1,12 @@
 // The skills in the data folder, which the owner can write and delete, and those that the model has proposed.
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { parse, parser } from "../../bus/schema-check.ts";
+import { parseStored, parser } from "../../bus/schema-check.ts";
 import type { CallContext } from "../../bus/service.ts";
 import type { Host } from "../../extensions/host.ts";
 import { isoNow } from "../../platform/clock.ts";
 import { BorError, unlessMissing } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
-import { parseJson } from "../../platform/json.ts";
 import { decodeText } from "../../platform/text.ts";
 import { KeyedLog } from "../../store/keyed-log.ts";
 import type { Library } from "./library.ts";
@@ -119,8 +118,7 @@ export class Shelf {
   }
 
   writeProposal(id: string, content: Buffer | undefined): void {
-    const source = "The kept proposal";
-    this.#setProposal(id, content && parse(proposalSchema, parseJson(content.toString(), source), source));
+    this.#setProposal(id, content && parseStored(proposalSchema, content, "The kept proposal"));
   }
 
   #proposal(id: string): Proposal {

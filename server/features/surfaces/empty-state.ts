@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../../platform/json.ts";
+import { isContainer, isObject, type JsonObject } from "../../../common/json-value.ts";
 
 /**
  * The state for a copy without the data. Most pages count on their lists being there, so those stay, emptied. Only a key
@@ -8,7 +8,7 @@ export function emptyStateFor(html: string, state: unknown): JsonObject | unknow
   if (Array.isArray(state)) return [];
   const words = new Set(html.match(/[\p{L}_$][\p{L}\p{N}_$]*/gu));
   const containers = Object.entries(isObject(state) ? state : {}).filter(
-    ([key, value]) => words.has(key) && typeof value === "object" && value !== null,
+    ([key, value]) => words.has(key) && isContainer(value),
   );
   return Object.fromEntries(containers.map(([key, value]) => [key, Array.isArray(value) ? [] : {}]));
 }

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Infer, s } from "../../bus/schema.ts";
-import { parse } from "../../bus/schema-check.ts";
+import { parse, parseStored } from "../../bus/schema-check.ts";
 import { BorError, unlessMissing } from "../../platform/errors.ts";
 import { isObject, parseJson } from "../../platform/json.ts";
 import { packageRoot } from "../../platform/package-root.ts";
@@ -53,7 +53,7 @@ export function readExport(content: unknown): NewSurface {
 export function listStarters(): Starter[] {
   return readdirSync(STARTERS)
     .filter((id) => ID_PATTERN.test(id))
-    .map((id) => ({ ...parse(starterSchema, parseJson(textOf(id, "surface.json"), id), id), id }));
+    .map((id) => ({ ...parseStored(starterSchema, textOf(id, "surface.json"), id), id }));
 }
 
 export function readStarter(id: string): NewSurface {

@@ -1,6 +1,6 @@
 import { s } from "../../bus/schema.ts";
-import { parse } from "../../bus/schema-check.ts";
-import { parseJson, parseJsonBytes } from "../../platform/json.ts";
+import { parseStored } from "../../bus/schema-check.ts";
+import { parseJsonBytes } from "../../platform/json.ts";
 import { Pace } from "../../platform/pace.ts";
 import type { History } from "../../store/history.ts";
 import { keptForm, type Library, SURFACE_KIND } from "./store/library.ts";
@@ -24,7 +24,7 @@ export function addUndoKinds(history: History, library: Library): void {
         if (shelf.has(id)) library.remove(id);
         return;
       }
-      const blueprint = parse(s.object(blueprintFields), parseJson(content.toString(), SOURCE), SOURCE);
+      const blueprint = parseStored(s.object(blueprintFields), content, SOURCE);
       const trashed = shelf.has(id) ? undefined : trash.list().find((entry) => entry.id === id);
       if (trashed) library.restore(trashed);
       if (!shelf.has(id)) return void library.create(id, blueprint, { note: "Undo" });

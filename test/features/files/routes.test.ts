@@ -1,8 +1,10 @@
 import { readdirSync } from "node:fs";
 import { request } from "node:http";
 import { expect, test } from "vitest";
+import { tempFolder } from "../../support/cleanup.ts";
 import { manualClock } from "../../support/clock.ts";
 import { startWorker } from "../../support/machine.ts";
+import { writeFiles } from "../../support/presence.ts";
 
 const textOf = async (bor, path) => await (await bor.raw(path)).text();
 const conflict = { status: 409, code: "conflict" };
@@ -121,4 +123,18 @@ test("what is deleted waits in the trash for 30 days, and comes back without ove
   await expect(bor.api("DELETE", "/api/files/trash?id=../files")).rejects.toMatchObject({ code: "not_found" });
   await bor.api("DELETE", "/api/files/trash");
   expect(await inTrash()).toEqual([]);
+});
+
+test("a folder named ~ in BOR Home is never mistaken for the user's home", async () => {
+  const userHome = tempFolder();
+  writeFiles(userHome, { "a.txt": "real" });
+  const bor = await startWorker({ env: { HOME: userHome }, home: { "~/a.txt": "stray" } });
+  await bor.api("POST", "/api/files/folders", { path: "~", writable: true });
+  const { entries } = await bor.api("GET", "/api/files?recursive=true");
+  expect(entries.map(({ path }) => path)).toEqual(["./~", "./~/a.txt"]);
+  const { trashId } = await bor.api("DELETE", `/api/files?path=${entries[1].path}`);
+  await bor.upload("./~/a.txt", "newer");
+  expect(await bor.api("POST", `/api/files/trash/${trashId}/restore`, {})).toEqual({ path: "./~/a (2).txt" });
+  expect(bor.read("files/~/a (2).txt")).toBe("stray");
+  expect(await (await bor.raw("~/a.txt")).text()).toBe("real");
 });

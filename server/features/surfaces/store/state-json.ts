@@ -1,5 +1,6 @@
 // A state as JSON, in pieces. A state is never changed in place, and a patch shares what it leaves alone, so the pieces
 // of a large one are encoded once: the next state reuses all but a few, and the history stores only those few anew.
+import { isContainer } from "../../../../common/json-value.ts";
 import type { Pace } from "../../../platform/pace.ts";
 
 const PIECE_BYTES = 128 * 1024;
@@ -118,8 +119,4 @@ function estimate(value: unknown, room: number = PIECE_BYTES): number {
     }
   }
   return bytes;
-}
-
-function isContainer(value: unknown): value is object {
-  return typeof value === "object" && value !== null;
 }
