@@ -8,7 +8,10 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { HourlyLimits } from "../server/bus/hourly-limits.ts";
 import { DEFAULT_LIMITS } from "../server/presence/config-schema.ts";
+import { pathsFor } from "../server/presence/paths.ts";
+import { Disk } from "../server/store/disk.ts";
 import { rssMiB } from "./bench/rss.ts";
+import { tempFolder } from "./support/cleanup.ts";
 import { calls, says } from "./support/presence.ts";
 import { startSite } from "./support/site.ts";
 import { COUNTER, startWithSurfaces } from "./support/surfaces.ts";
@@ -69,7 +72,12 @@ test("attachments, uploads and fetches", async () => {
 });
 
 test("a surface's hour", () => {
-  const limits = new HourlyLimits({ clock: { now: () => 0 }, config: { limits: DEFAULT_LIMITS } });
+  const limits = new HourlyLimits({
+    clock: { now: () => 0 },
+    config: { limits: DEFAULT_LIMITS },
+    disk: new Disk(console),
+    paths: pathsFor(tempFolder()),
+  });
   const most = { ModelCalls: 120, Searches: 120, Fetches: 1200, Images: 20 };
   for (const [kind, count] of Object.entries(most)) {
     const use = () => limits.count({ kind: "surface", id: "app-a" }, `surface${kind}PerHour`);
