@@ -1,6 +1,6 @@
 // Where the user is: at home, or in a chat. The address holds it, so Back, reloads and bookmarks work.
 import { batch, state } from "./kernel/reactive.ts";
-import { showOnPhone } from "./windows/store.ts";
+import { uncoverChat } from "./windows/store.ts";
 
 const chatInAddress = (): string | undefined => new URLSearchParams(location.hash.slice(1)).get("chat") ?? undefined;
 
@@ -24,6 +24,12 @@ export function openChat(chatId?: string, messageId?: string): void {
     current.set(chatId);
     soughtMessage.set(messageId);
     isDrawerOpen.set(false);
-    showOnPhone("");
+    uncoverChat();
   });
+}
+
+/** Goes home from a chat that is gone, so that Back does not lead to it. The windows stay as they are. */
+export function leaveChat(): void {
+  history.replaceState(null, "", location.pathname);
+  current.set(undefined);
 }

@@ -3,6 +3,7 @@ import { request } from "../link/api.ts";
 import { readFrames } from "../link/sse.ts";
 import { currentChatId, openChat } from "../navigation.ts";
 import { setDraft } from "./drafts.ts";
+import { chatPath } from "./store.ts";
 
 let ownTurnId: string | undefined;
 
@@ -43,3 +44,6 @@ export function draftInChat(text: string): void {
   openChat(currentChatId());
   setDraft(currentChatId(), text);
 }
+
+/** Answers the last message again, in place of its reply. */
+export const regenerate = (chatId: string): Promise<string> => startTurn(chatPath(chatId, "regenerate"), {});

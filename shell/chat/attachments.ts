@@ -7,6 +7,7 @@ import { each, h } from "../kernel/dom.ts";
 import { onDispose, type State, state } from "../kernel/reactive.ts";
 import { messageOf, upload } from "../link/api.ts";
 import { config } from "../link/config.ts";
+import { nameOf } from "../link/paths.ts";
 import { openApp } from "../windows/store.ts";
 import { draftFilesOf, saveDraftFiles } from "./drafts.ts";
 
@@ -22,8 +23,6 @@ interface Attachment {
 const FOLDER = "attachments";
 const DEFAULT_MAX_BYTES = 25 * 1024 * 1024;
 const IMAGE = /\.(png|jpe?g|gif|webp|avif)$/i;
-
-const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
 /** The files of a message that is being written. Each goes to BOR Home as soon as it is added, and stays with the draft. */
 export class Attachments {
@@ -66,8 +65,9 @@ export class Attachments {
     return paths.filter((path) => path !== undefined);
   }
 
-  clear(): void {
-    for (const attachment of this.#all.get()) this.#remove(attachment);
+  /** Lets go of those that were sent. One that was added meanwhile stays for the next message. */
+  release(sent: readonly string[]): void {
+    for (const attachment of this.#all.get()) if (sent.includes(attachment.path ?? "")) this.#remove(attachment);
   }
 
   view(): HTMLElement {

@@ -1,23 +1,17 @@
-import { ApprovalCard } from "../controls/approval-card.ts";
-import { Button, IconButton } from "../controls/button.ts";
+import { IconButton } from "../controls/button.ts";
 import { MenuButton } from "../controls/menu.ts";
-import { RemoteView } from "../controls/views.ts";
 import { Banners } from "../frame/banners.ts";
 import { pageTitle, TopBar } from "../frame/top-bar.ts";
-import { each, h, when } from "../kernel/dom.ts";
-import { derived, effect, state } from "../kernel/reactive.ts";
-import { openApprovals } from "../link/approvals.ts";
+import { h, when } from "../kernel/dom.ts";
+import { derived, effect } from "../kernel/reactive.ts";
 import { onEvent } from "../link/events.ts";
-import { openChat, soughtMessage } from "../navigation.ts";
+import { leaveChat } from "../navigation.ts";
 import { chatMenu } from "./chat-menu.ts";
 import { Checklist } from "./checklist.ts";
 import { Composer } from "./composer.ts";
-import { followingScroller, type Scroller } from "./scroller.ts";
 import { Session } from "./session.ts";
 import { recentChats } from "./store.ts";
-import type { Turn } from "./turn.ts";
-import { TurnRange } from "./turn-range.ts";
-import { TurnView } from "./turn-view.ts";
+import { Transcript } from "./transcript.ts";
 import "./chat.css";
 
 export function ChatPage(chatId: string): HTMLElement {
@@ -29,7 +23,7 @@ export function ChatPage(chatId: string): HTMLElement {
   effect(() => pageTitle.set(title()));
   onEvent("chat", (event) => {
     if (event.chatId !== chatId) return;
-    if (event.deleted) openChat();
+    if (event.deleted) leaveChat();
     else if (session.header.get().status === "failed" || (!listedTitle() && !event.running)) session.header.reload();
   });
 
@@ -67,45 +61,4 @@ export function ChatPage(chatId: string): HTMLElement {
     ),
   );
   return page;
-}
-
-function Transcript(session: Session): Scroller {
-  const range = new TurnRange(() => session.turns.get().length);
-  const approvals = () => openApprovals().filter(({ chatId }) => chatId === session.chatId);
-  const More = (label: string, onClick: () => void) => () => Button({ label, variant: "ghost", onClick });
-  const soughtId = state<string>();
-
-  function Shown(turn: Turn): HTMLElement {
-    const view = TurnView(turn, session);
-    effect(() => {
-      if (soughtId.get() !== turn.id) return;
-      soughtId.set(undefined);
-      queueMicrotask(() => scroller.show(view));
-    });
-    return view;
-  }
-
-  const scroller = followingScroller(range, [
-    when(range.hasEarlier, More("Show earlier messages", range.showEarlier)),
-    each(
-      () => range.of(session.turns.get()),
-      ({ id }) => id,
-      Shown,
-    ),
-    when(range.hasLater, More("Show later messages", range.showLater)),
-    RemoteView(session.header, () => undefined),
-    each(
-      approvals,
-      ({ id }) => id,
-      (approval) => ApprovalCard(approval),
-    ),
-  ]);
-  effect(() => {
-    const index = session.turnIndexOf(soughtMessage.get());
-    if (index === -1) return;
-    soughtMessage.set(undefined);
-    soughtId.set(session.turns.get()[index]?.id);
-    range.openAt(index);
-  });
-  return scroller;
 }

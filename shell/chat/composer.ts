@@ -58,7 +58,7 @@ export function Composer({
         onSend?.();
         const paths = await attachments.paths();
         await sendToChat(text.trim(), { chatId, attachments: paths.length > 0 ? paths : undefined });
-        attachments.clear();
+        attachments.release(paths);
       }
       saveDraft(chatId, draft.get());
     } catch (error) {
@@ -71,6 +71,7 @@ export function Composer({
 
   const completions = optionList<Completion>({
     label: "Suggestions",
+    query: draft.get,
     options: derived(() => (dismissedAt.get() === draft.get() ? [] : completionsFor(draft.get()))),
     view: ({ text, detail }) => [h("strong", {}, text), h("span", { className: "hint truncate" }, detail)],
     onPick({ text, isComplete }) {

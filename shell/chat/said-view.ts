@@ -1,6 +1,7 @@
 import { CopyButton, IconButton } from "../controls/button.ts";
 import { CancelOr } from "../controls/dialog.ts";
 import { Form, TextArea } from "../controls/fields.ts";
+import { isComposing } from "../controls/option-list.ts";
 import { h, when } from "../kernel/dom.ts";
 import { state } from "../kernel/reactive.ts";
 import { startTurn } from "./actions.ts";
@@ -57,7 +58,7 @@ function Editor({ id, text, attachments }: Said, chatId: string, close: () => vo
       label: "Edit your message",
       value: message,
       hint: "It replaces this message and all that follows. What those turns changed stays as it is.",
-      onkeydown: (event) => event.key === "Escape" && !event.isComposing && close(),
+      onkeydown: (event) => event.key === "Escape" && !isComposing(event) && close(),
     }),
     CancelOr("Resend", close),
   );

@@ -1,6 +1,8 @@
 import { CodeBlock } from "../controls/code.ts";
+import { formatValue } from "../controls/format.ts";
 import { Icon } from "../controls/icon.ts";
-import { Lazy, Spinner } from "../controls/views.ts";
+import { Lazy } from "../controls/remote-view.ts";
+import { Spinner } from "../controls/views.ts";
 import { offered, type ToolCall, type ToolCard } from "../feature.ts";
 import { type Child, h, paced, when } from "../kernel/dom.ts";
 import { derived } from "../kernel/reactive.ts";
@@ -43,7 +45,7 @@ export function ToolView(part: Call): HTMLElement {
         },
         () => (card?.body ? Lazy(card.body, (view) => view(call)) : PlainBody(call)),
       ),
-      when(call.error, ({ message }) => h("p", { className: "tool-error" }, message)),
+      when(call.error, ({ message }) => h("p", { className: "tool-error clamped" }, message)),
       outcome &&
         when(
           () => call.status() === "done",
@@ -71,10 +73,7 @@ function StatusMark(status: ReturnType<ToolCall["status"]>, call: ToolCall): Chi
 }
 
 function PlainBody(call: ToolCall): Child {
-  const shown = (value: unknown): string => {
-    const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
-    return text.length > MAX_SHOWN_CHARACTERS ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}\n… cut short here` : text;
-  };
+  const shown = (value: unknown): string => formatValue(value, MAX_SHOWN_CHARACTERS);
   return [
     CodeBlock({ title: "Input", language: "json", follow: true, wrap: true, text: () => shown(call.input()) }),
     when(

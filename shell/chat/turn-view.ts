@@ -9,7 +9,7 @@ import { Orb } from "../frame/orb.ts";
 import { type Child, each, h, when } from "../kernel/dom.ts";
 import { derived } from "../kernel/reactive.ts";
 import { openApp } from "../windows/store.ts";
-import { startTurn } from "./actions.ts";
+import { regenerate, startTurn } from "./actions.ts";
 import { Fold } from "./fold.ts";
 import { SaidView } from "./said-view.ts";
 import type { Session } from "./session.ts";
@@ -104,7 +104,6 @@ function EndingNote({ reason, error, interrupted, cutShort }: Ending, chatId: st
 function Footer(turn: Turn, { usage }: Ending, isLast: () => boolean): HTMLElement {
   const { inputTokens, outputTokens, costUsd } = usage;
   const finished = { chatId: turn.chatId, turnId: turn.id, calls: turn.calls().map((call) => call.view()) };
-  const regenerate = (): Promise<string> => startTurn(chatPath(turn.chatId, "regenerate"), {});
   const isOwn = turn.parts.get().some((part) => part.type === "message" && !part.from);
   return h(
     "div",
@@ -112,7 +111,7 @@ function Footer(turn: Turn, { usage }: Ending, isLast: () => boolean): HTMLEleme
     turn.reply() && CopyButton(() => turn.reply(), "Copy reply"),
     when(
       () => isOwn && isLast(),
-      () => IconButton({ label: "Regenerate", icon: "refresh", small: true, onClick: regenerate }),
+      () => IconButton({ label: "Regenerate", icon: "refresh", small: true, onClick: () => regenerate(turn.chatId) }),
     ),
     offered((feature) => feature.turnActions).map((actions) => actions(finished)),
     inputTokens + outputTokens > 0 &&

@@ -76,6 +76,17 @@ export function Select<T extends string>({ label, hint, value, options }: Choice
   return Field({ label, hint }, select);
 }
 
+/** An unseen radio button that covers the label it is put in. */
+export function Radio(group: string, isChosen: () => boolean, choose: () => unknown): HTMLElement {
+  return h("input", {
+    type: "radio",
+    className: "radio",
+    name: group,
+    checked: isChosen,
+    onchange: () => attempt(choose),
+  });
+}
+
 /** A row of choices, of which one is on. It also serves as tabs. */
 export function Segmented<T extends string>({ label, value, options }: ChoiceProps<T>): HTMLElement {
   const name = uniqueId();
@@ -83,12 +94,11 @@ export function Segmented<T extends string>({ label, value, options }: ChoicePro
     h(
       "label",
       {},
-      h("input", {
-        type: "radio",
+      Radio(
         name,
-        checked: () => value.get() === option.value,
-        onchange: () => attempt(() => value.set(option.value)),
-      }),
+        () => value.get() === option.value,
+        () => value.set(option.value),
+      ),
       option.label,
     );
   return h(

@@ -5,25 +5,39 @@ import { state } from "../kernel/reactive.ts";
 type Instant = string | number | Date;
 
 const MINUTE_MS = 60_000;
+export const DAY_MS = 24 * 60 * MINUTE_MS;
 const UNITS = [
-  ["day", 24 * 60 * MINUTE_MS],
+  ["day", DAY_MS],
   ["hour", 60 * MINUTE_MS],
   ["minute", MINUTE_MS],
 ] as const;
-const RELATIVE_WITHIN_MS = 7 * UNITS[0][1];
+const RELATIVE_WITHIN_MS = 7 * DAY_MS;
 
-export function formatDateTime(at: Instant, timeZone?: string): string {
-  return new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short", timeZone });
+/** Making a format takes far longer than using one, so each is made once, on first use. */
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => (made ??= make());
+}
+const dateTimes = once(() => new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" }));
+const dates = once(() => new Intl.DateTimeFormat(undefined, { dateStyle: "medium" }));
+const relatives = once(() => new Intl.RelativeTimeFormat("en"));
+const counts = once(() => new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }));
+
+/** A stored file may hold a time that is none, and `format` throws on it. */
+const formatWith = (format: Intl.DateTimeFormat, at: Instant): string =>
+  Number.isNaN(new Date(at).getTime()) ? "an unknown time" : format.format(new Date(at));
+
+export function formatDateTime(at: Instant): string {
+  return formatWith(dateTimes(), at);
 }
 
 /** "5 minutes ago" or "in 2 days", and the date when it is over a week away. */
 function formatRelative(at: Instant): string {
   const aheadMs = new Date(at).getTime() - Date.now();
-  if (!(Math.abs(aheadMs) < RELATIVE_WITHIN_MS))
-    return new Date(at).toLocaleDateString(undefined, { dateStyle: "medium" });
+  if (!(Math.abs(aheadMs) < RELATIVE_WITHIN_MS)) return formatWith(dates(), at);
   const unit = UNITS.find(([, ms]) => Math.abs(aheadMs) >= ms);
   if (!unit) return aheadMs > 1000 ? "in under a minute" : "just now";
-  return new Intl.RelativeTimeFormat("en").format(Math.round(aheadMs / unit[1]), unit[0]);
+  return relatives().format(Math.round(aheadMs / unit[1]), unit[0]);
 }
 
 export function formatDuration(ms: number): string {
@@ -36,7 +50,7 @@ export function formatDuration(ms: number): string {
 
 /** As in "12.4K". */
 export function formatCount(count: number): string {
-  return count.toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 });
+  return counts().format(count);
 }
 
 /** `null` is a price that nobody knows. */
@@ -68,4 +82,10 @@ export function Time(at: Instant): HTMLElement {
     everyMinute();
     return formatRelative(at);
   });
+}
+
+/** Text as it is, and any other value as JSON. */
+export function formatValue(value: unknown, maxLength: number): string {
+  const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
+  return text.length > maxLength ? `${text.slice(0, maxLength)}\n… cut short here` : text;
 }

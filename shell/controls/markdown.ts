@@ -7,9 +7,11 @@ import { h, type Live, read } from "../kernel/dom.ts";
 import { inSteps, type Steps, spendOnText } from "../kernel/pace.ts";
 import { childScope, derived, state } from "../kernel/reactive.ts";
 import { sameData } from "../kernel/same-data.ts";
+import { homePathOf } from "../link/paths.ts";
 import { openApp } from "../windows/store.ts";
 import { CodeBlock } from "./code.ts";
-import { homePathOf, Picture } from "./picture.ts";
+import { NEW_TAB } from "./new-tab.ts";
+import { Picture } from "./picture.ts";
 import "./markdown.css";
 
 /** A node with its DOM. */
@@ -142,7 +144,7 @@ function viewOf(node: MarkdownNode, folder: string): View {
 
 /** A relative target names a file. It is never a link into the shell's own origin. */
 function Link({ href, title }: { href: string; title?: string }, folder: string): HTMLElement {
-  if (!isRelative(href)) return h("a", { href, title: title ?? href, target: "_blank", rel: "noopener noreferrer" });
+  if (!isRelative(href)) return h("a", { href, title: title ?? href, ...NEW_TAB });
   const path = homePathOf(href, folder);
   return path
     ? h("button", { type: "button", className: "link", title: path, onclick: () => openApp("files", path) })

@@ -4,6 +4,8 @@ import { stepIndex } from "./menu.ts";
 
 export interface OptionListProps<T> {
   label: string;
+  /** What is typed. The choice returns to the top when it changes, and stays when more options arrive. */
+  query: () => string;
   options: () => readonly T[];
   view: (option: T) => Child;
   onPick: (option: T) => unknown;
@@ -18,13 +20,14 @@ export interface OptionList {
 }
 
 /** Choices under a text field, which keeps the focus. */
-export function optionList<T>({ label, options, view, onPick }: OptionListProps<T>): OptionList {
+export function optionList<T>({ label, query, options, view, onPick }: OptionListProps<T>): OptionList {
   const id = uniqueId();
   const chosen = state(0);
   effect(() => {
-    options();
+    query();
     chosen.set(0);
   });
+  effect(() => chosen.get() >= options().length && chosen.set(0));
   const Option = (option: T, index: number): HTMLElement =>
     h(
       "li",
@@ -44,6 +47,7 @@ export function optionList<T>({ label, options, view, onPick }: OptionListProps<
   );
 
   function takeKey(event: KeyboardEvent): boolean {
+    if (isComposing(event)) return false;
     const option = options()[chosen.get()];
     const next = event.key.startsWith("Arrow") ? stepIndex(event.key, chosen.get(), options().length) : undefined;
     if (next !== undefined) {

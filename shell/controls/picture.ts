@@ -2,31 +2,14 @@ import { isRelative } from "../../common/markdown/links.ts";
 import { h, when } from "../kernel/dom.ts";
 import { state } from "../kernel/reactive.ts";
 import { signedUrl } from "../link/api.ts";
+import { homePathOf } from "../link/paths.ts";
 import { Button } from "./button.ts";
 import { openDialog } from "./dialog.ts";
+import { NEW_TAB } from "./new-tab.ts";
 import { attempt } from "./toast.ts";
 import { Badge } from "./views.ts";
 
 const GENERATED = /^\/api\/images\/[\w-][\w.-]*$/;
-
-/** The file that a relative URL names, seen from a folder. With a leading slash it starts at BOR Home. */
-export function homePathOf(href: string, folder = ""): string {
-  const path = href.replace(/[?#].*/s, "");
-  const names = path === "" || path.startsWith("/") || folder === "" ? [] : folder.split("/");
-  for (const name of path.split("/")) {
-    if (name === "..") names.pop();
-    else if (name !== "." && name !== "") names.push(decoded(name));
-  }
-  return names.join("/");
-}
-
-function decoded(name: string): string {
-  try {
-    return decodeURIComponent(name);
-  } catch {
-    return name; // It may hold a plain percent sign.
-  }
-}
 
 /**
  * An image by URL or BOR Home path, which a click enlarges. A remote one loads only when asked, since its address
@@ -53,7 +36,7 @@ export function Picture({ src, alt, folder }: { src: string; alt: string; folder
   function Offer(): HTMLElement | false {
     if (isRelative(src)) return false;
     if (!src.toLowerCase().startsWith("https://") || !URL.canParse(src)) {
-      return h("a", { href: src, target: "_blank", rel: "noopener noreferrer" }, alt || src);
+      return h("a", { href: src, ...NEW_TAB }, alt || src);
     }
     return Button({
       label: `Load ${alt ? `“${alt}”` : "an image"} from ${new URL(src).host}`,

@@ -1,8 +1,5 @@
-// The parts that screens are made of, and the views of a value that is loading, failed or empty.
+// The parts that screens are made of.
 import { type Child, each, h, type Live, when } from "../kernel/dom.ts";
-import { derived } from "../kernel/reactive.ts";
-import { type Remote, remote } from "../link/remote.ts";
-import { Button } from "./button.ts";
 import { Icon, type IconName, isIconName } from "./icon.ts";
 import { attempt } from "./toast.ts";
 
@@ -92,27 +89,6 @@ export function ListRow({ icon, title, detail, actions, onOpen }: ListRowProps):
   );
 }
 
-/** Builds `view` once the value is ready, and keeps it through reloads: `value` is live. */
-export function RemoteView<T>(source: Remote<T>, view: (value: () => T) => Child): Child {
-  const value = derived(() => source.value() as T);
-  const problem = (): string | undefined => {
-    const now = source.get();
-    return now.status === "failed" ? now.message : undefined;
-  };
-  const Failed = (text: string): Child =>
-    Empty({
-      icon: "alert",
-      title: "That did not load",
-      text,
-      action: Button({ label: "Try again", onClick: source.reload }),
-    });
-  return when(
-    () => source.get().status === "ready",
-    () => view(value),
-    () => when(problem, Failed, () => h("div", { className: "loading" }, Spinner())),
-  );
-}
-
 export interface ListProps<T> {
   key: (item: T) => string | number;
   /** An `li`, usually a `ListRow`. */
@@ -126,19 +102,4 @@ export function List<T>(items: () => readonly T[], { key, row, empty }: ListProp
     () => h("ul", { className: "list" }, each(items, key, row)),
     () => (typeof empty === "function" ? empty() : Empty(empty)),
   );
-}
-
-export function RemoteList<T>(source: Remote<readonly T[]> | Remote<T[]>, props: ListProps<T>): Child {
-  return RemoteView(source as Remote<readonly T[]>, (items) => List(items, props));
-}
-
-/** Shows a view whose code is fetched on first use. */
-export function Lazy<View>(load: () => Promise<View>, show: (view: View) => Child): Child {
-  const code = remote(() =>
-    load().catch((cause: unknown) => {
-      throw new Error("BOR may have been updated, or was out of reach. Trying again reloads the page.", { cause });
-    }),
-  );
-  // A browser remembers a module that failed to load, so only a new page can fetch it again.
-  return RemoteView({ ...code, reload: () => location.reload() }, (view) => show(view()));
 }

@@ -8,14 +8,12 @@ export interface VirtualListProps<T> {
   rowHeightPx: number;
   /** An `li`, which is given that height. */
   row: (item: T) => HTMLElement;
-  /** Called when the last rows come into view, to load more. */
-  onNearEnd?: () => void;
 }
 
 const SPARE_ROWS = 10;
 
 /** Keeps only the rows near the view in the page. It scrolls, so its parent must bound its height. */
-export function VirtualList<T>({ label, items, key, rowHeightPx, row, onNearEnd }: VirtualListProps<T>): HTMLElement {
+export function VirtualList<T>({ label, items, key, rowHeightPx, row }: VirtualListProps<T>): HTMLElement {
   const view = state({ top: 0, height: innerHeight });
   const count = derived(() => Math.ceil(view.get().height / rowHeightPx) + 2 * SPARE_ROWS);
   const first = derived(() =>
@@ -23,7 +21,6 @@ export function VirtualList<T>({ label, items, key, rowHeightPx, row, onNearEnd 
   );
   function measure(): void {
     view.set({ top: scroller.scrollTop, height: scroller.clientHeight });
-    if (first() + count() >= items().length) onNearEnd?.();
   }
   const scroller = h(
     "div",

@@ -1,13 +1,12 @@
 import { ChatPage } from "../chat/chat-page.ts";
 import { ApprovalCard } from "../controls/approval-card.ts";
 import { each, h, listen, when } from "../kernel/dom.ts";
-import { isPhone } from "../kernel/media.ts";
-import { derived, effect } from "../kernel/reactive.ts";
+import { effect } from "../kernel/reactive.ts";
 import { openApprovals } from "../link/approvals.ts";
 import { presenceName } from "../link/config.ts";
 import { currentChatId } from "../navigation.ts";
 import { Dock } from "../windows/dock.ts";
-import { shownWindows } from "../windows/store.ts";
+import { room } from "../windows/store.ts";
 import { Windows } from "../windows/windows.ts";
 import { askerOf } from "./askers.ts";
 import { Home } from "./home.ts";
@@ -15,14 +14,6 @@ import { mood } from "./mood.ts";
 import { openPalette } from "./palette.ts";
 import { isDrawerShown, Sidebar } from "./sidebar.ts";
 import { pageTitle } from "./top-bar.ts";
-
-/** What the windows leave for the home or the chat. */
-const room = derived((): "all" | "left" | "right" | "none" => {
-  const snaps = shownWindows().map(({ snap }) => (isPhone() ? "full" : snap));
-  const [isLeftTaken, isRightTaken] = [snaps.includes("left"), snaps.includes("right")];
-  if (snaps.includes("full") || (isLeftTaken && isRightTaken)) return "none";
-  return isLeftTaken ? "right" : isRightTaken ? "left" : "all";
-});
 
 export function Desktop(): HTMLElement {
   effect(() => {

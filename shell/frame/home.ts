@@ -3,7 +3,7 @@ import { Composer } from "../chat/composer.ts";
 import { Button } from "../controls/button.ts";
 import { everyMinute } from "../controls/format.ts";
 import type { IconName } from "../controls/icon.ts";
-import { Lazy } from "../controls/views.ts";
+import { Lazy } from "../controls/remote-view.ts";
 import { offered } from "../feature.ts";
 import { h } from "../kernel/dom.ts";
 import { presenceName } from "../link/config.ts";

@@ -1,5 +1,6 @@
 import { CodeBlock } from "../controls/code.ts";
-import { Notice, RemoteView } from "../controls/views.ts";
+import { RemoteView } from "../controls/remote-view.ts";
+import { Notice } from "../controls/views.ts";
 import { type Child, h } from "../kernel/dom.ts";
 import { status } from "../link/config.ts";
 

@@ -1,6 +1,6 @@
 import { Button } from "../controls/button.ts";
 import { Form, TextField } from "../controls/fields.ts";
-import { Lazy } from "../controls/views.ts";
+import { Lazy } from "../controls/remote-view.ts";
 import { offered } from "../feature.ts";
 import { type Child, h, when } from "../kernel/dom.ts";
 import { state } from "../kernel/reactive.ts";

@@ -1,6 +1,6 @@
 import { openModal } from "../controls/dialog.ts";
 import { Icon } from "../controls/icon.ts";
-import { isComposing, optionList } from "../controls/option-list.ts";
+import { optionList } from "../controls/option-list.ts";
 import { attempt } from "../controls/toast.ts";
 import { Glyph, Spinner } from "../controls/views.ts";
 import { folded, matching } from "../controls/words.ts";
@@ -79,6 +79,7 @@ function Palette(pick: (entry: PaletteEntry) => void): HTMLElement {
 
   const list = optionList<PaletteEntry>({
     label: "Results",
+    query: query.get,
     options: entries,
     onPick: pick,
     view: ({ icon, title, detail, group }) => [
@@ -94,7 +95,7 @@ function Palette(pick: (entry: PaletteEntry) => void): HTMLElement {
     placeholder: "Search apps, chats, files and settings",
     attrs: list.fieldAttrs,
     oninput: () => query.set(field.value.trim()),
-    onkeydown: (event) => isComposing(event) || list.takeKey(event),
+    onkeydown: (event) => list.takeKey(event),
   });
   return h(
     "div",

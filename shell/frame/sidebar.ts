@@ -2,10 +2,10 @@ import type { ChatRow } from "../../server/features/chats/views.ts";
 import { chatMenu } from "../chat/chat-menu.ts";
 import { recentChats } from "../chat/store.ts";
 import { IconButton } from "../controls/button.ts";
-import { everyMinute } from "../controls/format.ts";
+import { DAY_MS, everyMinute } from "../controls/format.ts";
 import { Icon, type IconName } from "../controls/icon.ts";
 import { MenuButton } from "../controls/menu.ts";
-import { RemoteView } from "../controls/views.ts";
+import { RemoteView } from "../controls/remote-view.ts";
 import { type Child, each, h, when } from "../kernel/dom.ts";
 import { isNarrow } from "../kernel/media.ts";
 import { derived, effect, onDispose } from "../kernel/reactive.ts";
@@ -18,7 +18,6 @@ import { Orb } from "./orb.ts";
 import { openPalette } from "./palette.ts";
 import "./sidebar.css";
 
-const DAY_MS = 24 * 60 * 60_000;
 const SHORTCUT = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K";
 
 const choice = stored("sidebar");

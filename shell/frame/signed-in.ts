@@ -1,5 +1,5 @@
+import { Lazy, RemoteView } from "../controls/remote-view.ts";
 import { attempt } from "../controls/toast.ts";
-import { Lazy, RemoteView } from "../controls/views.ts";
 import { offered } from "../feature.ts";
 import { type Child, when } from "../kernel/dom.ts";
 import { effect } from "../kernel/reactive.ts";

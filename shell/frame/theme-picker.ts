@@ -1,5 +1,5 @@
 import { THEMES, type Theme } from "../../common/themes.ts";
-import { attempt } from "../controls/toast.ts";
+import { Radio } from "../controls/fields.ts";
 import { h, uniqueId } from "../kernel/dom.ts";
 import { appearance } from "../link/appearance.ts";
 import { patchConfig } from "../link/config.ts";
@@ -12,12 +12,11 @@ export function ThemePicker(): HTMLElement {
     h(
       "label",
       { dataset: { theme, scheme: () => appearance().scheme } },
-      h("input", {
-        type: "radio",
+      Radio(
         name,
-        checked: () => appearance().theme === theme,
-        onchange: () => attempt(() => patchConfig({ theme })),
-      }),
+        () => appearance().theme === theme,
+        () => patchConfig({ theme }),
+      ),
       Orb("idle"),
       theme,
     );

@@ -1,7 +1,7 @@
 // Spreads large drawings over frames. Work is counted in elements, since most of its cost is the layout that follows.
 import { effect, state, untracked } from "./reactive.ts";
 
-const ELEMENTS_PER_FRAME = 500;
+const ELEMENTS_PER_FRAME = 400;
 const CHARACTERS_PER_ELEMENT = 40;
 
 const frames = state(0);

@@ -20,3 +20,6 @@ export async function createSignInLink(): Promise<string> {
   // The address that this browser uses may reach further than the one that the presence listens on.
   return publicUrl ?? location.origin + url.slice(url.indexOf("/#"));
 }
+
+/** Whether an address works only on the machine that it is opened on. */
+export const isLoopback = (url: string): boolean => /^(127\.|localhost$|\[::1\]$)/.test(new URL(url).hostname);

@@ -5,7 +5,7 @@ import { each, h, when } from "../kernel/dom.ts";
 import { isPhone } from "../kernel/media.ts";
 import { derived } from "../kernel/reactive.ts";
 import * as store from "./store.ts";
-import { dockMenuItem } from "./windows.ts";
+import { dockMenuItem } from "./title-bar.ts";
 import "./dock.css";
 
 const MAX_BADGE = 99;

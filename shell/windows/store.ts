@@ -22,7 +22,7 @@ export const layout = derived(() => unsaved.get().reduce(changeLayout, saved.val
 /** The area in which windows lie. */
 export const stageSize = state<Size>({ width: innerWidth, height: innerHeight });
 /** The window that the user has just asked for, which takes the keyboard's focus. */
-export const summoned = state<{ id: string }>();
+export const summoned = state<{ id: string; argument?: string }>();
 
 export const systemApps = (): SystemApp[] => offered((feature) => feature.apps);
 export const appWindowId = (appId: string): string => `${SYSTEM}:${appId}`;
@@ -31,6 +31,14 @@ export const windowNamed = (id: string): WindowRecord | undefined => layout().wi
 export const shownWindows = derived(() =>
   layout().windows.filter(({ id, minimised }) => kindOf(id) && (isPhone() ? id === phoneWindow.get() : !minimised)),
 );
+
+/** What the windows leave for the home or the chat. */
+export const room = derived((): "all" | "left" | "right" | "none" => {
+  const snaps = shownWindows().map(({ snap }) => (isPhone() ? "full" : snap));
+  const [isLeftTaken, isRightTaken] = [snaps.includes("left"), snaps.includes("right")];
+  if (snaps.includes("full") || (isLeftTaken && isRightTaken)) return "none";
+  return isLeftTaken ? "right" : isRightTaken ? "left" : "all";
+});
 
 export const keyOf = (id: string): string => id.slice(id.indexOf(":") + 1);
 export const appOf = (id: string): SystemApp | undefined => systemApps().find((app) => appWindowId(app.id) === id);
@@ -73,7 +81,7 @@ export function openWindow(id: string, argument?: string): void {
       // A launch reaches every device at once, and a phone must not put away what a desktop has just opened.
       change({ window, onlyIfNew: isPhone() && !open });
       showOnPhone(id);
-      summoned.set({ id });
+      summoned.set({ id, argument });
     }),
   );
 }
@@ -100,6 +108,30 @@ export function raiseWindow(id: string): void {
 export function minimiseWindow(id: string): void {
   if (isPhone()) showOnPhone("");
   else placeWindow(id, { minimised: true });
+}
+
+/** Puts away the windows that leave the chat no room. */
+export function uncoverChat(): void {
+  untracked(() => {
+    showOnPhone("");
+    for (const side of ["full", "left"]) {
+      if (room() === "none") for (const { id, snap } of shownWindows()) if (snap === side) minimiseWindow(id);
+    }
+  });
+}
+
+/** A window's argument. Its readers also run when the same one is passed again, since the user may have moved on. */
+export function argumentOf(id: string): () => string | undefined {
+  const argument = derived(() => windowNamed(id)?.argument);
+  let last: object | undefined;
+  const request = derived(() => {
+    const now = summoned.get();
+    return (last = now?.id === id && now.argument !== undefined ? now : last);
+  });
+  return () => {
+    request();
+    return argument();
+  };
 }
 
 export function isDocked(id: string): boolean {

@@ -1,14 +1,13 @@
 // Windows stay where they are in the DOM and are raised by `z-index`, since moving a frame reloads it.
 import type { Box } from "../../common/layout.ts";
-import { IconButton } from "../controls/button.ts";
-import { MenuButton, type MenuItem } from "../controls/menu.ts";
-import { Glyph, Lazy } from "../controls/views.ts";
+import { Lazy } from "../controls/remote-view.ts";
 import { type Child, each, h, listen, onResize, when } from "../kernel/dom.ts";
 import { isPhone } from "../kernel/media.ts";
 import { derived, effect, onDispose } from "../kernel/reactive.ts";
-import { drag, dragByKey, startDrag } from "./drag.ts";
+import { drag, startDrag } from "./drag.ts";
 import { boxOf, type Grip, snapBox } from "./geometry.ts";
 import * as store from "./store.ts";
+import { TitleBar, titleOf } from "./title-bar.ts";
 import "./windows.css";
 
 const EDGES: Grip[] = ["n", "e", "s", "w", "ne", "se", "sw", "nw"];
@@ -103,68 +102,12 @@ function moveFocusWith(element: HTMLElement, id: string, isShown: () => boolean)
   onDispose(giveBack);
 }
 
-const titleOf = (id: string): string => store.kindOf(id)?.look(store.keyOf(id))?.title ?? store.keyOf(id);
-
 function Content(id: string): Child {
   const kind = store.kindOf(id);
   const handle = {
     key: store.keyOf(id),
-    argument: derived(() => store.windowNamed(id)?.argument),
+    argument: store.argumentOf(id),
     close: () => store.closeWindow(id),
   };
   return kind && Lazy(kind.load, (view) => view(handle));
-}
-
-function TitleBar(id: string): HTMLElement {
-  const isFull = (): boolean => store.windowNamed(id)?.snap === "full";
-  const toggleFull = (): void => store.placeWindow(id, { snap: isFull() ? undefined : "full" });
-  const icon = derived(() => store.kindOf(id)?.look(store.keyOf(id))?.icon ?? "window");
-  return h(
-    "div",
-    { className: "window-bar" },
-    h(
-      "button",
-      {
-        type: "button",
-        className: "window-title",
-        ariaLabel: () => `${titleOf(id)} window. Arrow keys move it; with Shift they resize it.`,
-        onpointerdown: (event) => isPhone() || startDrag(id, "nesw", event),
-        onkeydown: (event) => dragByKey(id, event),
-        ondblclick: toggleFull,
-      },
-      () => Glyph(icon()),
-      h("span", { className: "truncate" }, () => titleOf(id)),
-    ),
-    MenuButton({ label: "Window menu", items: () => menuOf(id) }),
-    IconButton({ label: "Minimise", icon: "minus", small: true, onClick: () => store.minimiseWindow(id) }),
-    when(
-      () => !isPhone(),
-      () =>
-        IconButton({
-          label: () => (isFull() ? "Restore" : "Maximise"),
-          icon: "maximise",
-          small: true,
-          onClick: toggleFull,
-        }),
-    ),
-    IconButton({ label: "Close window", icon: "close", small: true, onClick: () => store.closeWindow(id) }),
-  );
-}
-
-export function dockMenuItem(id: string): MenuItem {
-  const isDocked = store.isDocked(id);
-  return {
-    label: isDocked ? "Remove from the dock" : "Keep in the dock",
-    icon: "pin",
-    run: () => store.setDocked(id, !isDocked),
-  };
-}
-
-function menuOf(id: string): MenuItem[] {
-  const placements: MenuItem[] = [
-    { label: "Snap left", icon: "arrow-left", run: () => store.placeWindow(id, { snap: "left" }) },
-    { label: "Snap right", icon: "arrow-right", run: () => store.placeWindow(id, { snap: "right" }) },
-    { label: "Float", icon: "window", run: () => store.placeWindow(id, { snap: undefined }) },
-  ];
-  return [...(isPhone() ? [] : placements), dockMenuItem(id), ...(store.kindOf(id)?.menu?.(store.keyOf(id)) ?? [])];
 }

@@ -22,7 +22,13 @@ export function reportFirstUse(link: Link): void {
 
 export function passOnPaletteKey(): void {
   addEventListener("keydown", (event) => {
-    if (event.key !== "k" || !(event.ctrlKey || event.metaKey) || event.defaultPrevented) return;
+    if (
+      event.key?.toLowerCase() !== "k" ||
+      event.shiftKey ||
+      !(event.ctrlKey || event.metaKey) ||
+      event.defaultPrevented
+    )
+      return;
     event.preventDefault();
     parent.postMessage(PALETTE, "*");
   });

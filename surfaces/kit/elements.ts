@@ -6,7 +6,6 @@ export type Target = Element | string;
 
 /** Their attribute gives only the initial state. */
 const LIVE_PROPERTIES = new Set(["value", "checked", "selected", "indeterminate"]);
-const TOAST_MS = 6000;
 
 function nodesOf(content: Content): (Node | string)[] {
   if (content instanceof Node) return [content];
@@ -79,23 +78,4 @@ export class KitIcon extends HTMLElement {
   attributeChangedCallback(_attribute: string, _before: string | null, name: string | null): void {
     this.replaceChildren(Icon(name && isIconName(name) ? name : "sparkle"));
   }
-}
-
-let shownToast: HTMLElement | undefined;
-
-/** A passing message, with a button if `action` and `onAction` are given. */
-export function toast(text: string, { action, onAction }: { action?: string; onAction?: () => unknown } = {}): void {
-  const act = (): unknown => {
-    element.remove();
-    return onAction?.();
-  };
-  const element = h(
-    "div",
-    { class: "kit-toast", role: "status" },
-    text,
-    action && h("button", { onclick: act }, action),
-  );
-  shownToast?.remove();
-  shownToast = document.body.appendChild(element);
-  setTimeout(() => element.remove(), TOAST_MS);
 }

@@ -304,3 +304,19 @@ test("a long chat opens at its end, and can be searched, renamed, exported and d
   await page.locator(".home").waitFor();
   expect((await bor.api("GET", "/api/chats")).chats).toEqual([]);
 });
+
+test("a file that is attached while a message is on its way stays for the next one", async () => {
+  const { page } = await start([says("One."), says("Two.")]);
+  await sendMessage(page, "First");
+  await ended(page);
+  const sending = new Promise((resolve) => page.route("**/api/chat", resolve));
+  await sendMessage(page, "Second");
+  const route = await sending;
+  const chooser = page.waitForEvent("filechooser");
+  await button(page, "Attach files").click();
+  await (await chooser).setFiles({ name: "late.txt", mimeType: "text/plain", buffer: Buffer.from("late") });
+  await route.continue();
+  await page.getByText("Two.").waitFor();
+  await expect.poll(() => button(page, "Send").getAttribute("aria-busy")).toBe(null);
+  await texts(page, ".composer .file-chip[aria-busy=false]").toEqual(["late.txt"]);
+});

@@ -37,7 +37,8 @@ const NOTES_FEATURE = {
   "shell/features/notes/notes-app.ts": `
     import { IconButton } from "../../controls/button.ts";
     import { Time } from "../../controls/format.ts";
-    import { ListRow, RemoteList } from "../../controls/views.ts";
+    import { RemoteList } from "../../controls/remote-view.ts";
+    import { ListRow } from "../../controls/views.ts";
     import { type Child, h } from "../../kernel/dom.ts";
     import { api } from "../../link/api.ts";
     import { remote } from "../../link/remote.ts";

@@ -179,3 +179,16 @@ test("the chat shows an edit as a diff, a command live with a stop button, and a
   await app.getByRole("button", { name: "Stop command" }).click();
   await expect.poll(() => page.getByRole("link", { name: /^Open 127/ }).count()).toBe(0);
 });
+
+test("a Markdown file's links and pictures start from its own folder, and a long table has pages", async () => {
+  const rows = Array.from({ length: 1001 }, (_, index) => `r${index + 1},a,b\n`).join("");
+  const plan = "![The tram](tram.png) and [the costs](../costs.csv)";
+  const { app, click } = await openFiles({ "trip/plan.md": plan, "trip/tram.png": ONE_PIXEL_PNG, "costs.csv": rows });
+  await click("trip");
+  await click("plan.md");
+  await expect.poll(() => app.getByAltText("The tram").evaluate((image) => image.naturalWidth)).toBe(1);
+  await click("the costs");
+  await app.getByText("Showing 1–1000 of 1,001 rows, 3 columns").waitFor();
+  await click("Later rows");
+  await expect.poll(() => app.locator("tbody :is(th, td)").allTextContents()).toEqual(["1001", "r1001", "a", "b"]);
+});

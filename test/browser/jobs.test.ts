@@ -149,3 +149,15 @@ test("chat cards show a job, and keep a waiting memory and a proposed skill, whi
   await skills.getByText("Makes green tea").waitFor();
   expect(await accessibilityFaults(page)).toEqual([]);
 });
+
+test("a job's card opens it again after the owner has gone back to the list", async () => {
+  const job = { name: "Stretch", schedule: { cron: "0 11 * * *" }, action: { notify: { title: "Stretch" } } };
+  const page = await openShell(await start({ model: [calls("schedule", job), says("Done.")] }));
+  const app = page.getByRole("dialog", { name: "Schedule" });
+  await sendMessage(page, "Remind me");
+  for (let round = 0; round < 2; round++) {
+    await page.getByRole("button", { name: "Open", exact: true }).dispatchEvent("click");
+    await click(app, "All jobs");
+    await expect.poll(() => app.locator(".list-title").allTextContents()).toEqual(["Stretch "]);
+  }
+});

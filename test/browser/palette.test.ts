@@ -23,3 +23,18 @@ test("the palette finds an app, a setting and a file, and says when nothing matc
   await page.getByText("Nothing matches").waitFor();
   expect(await page.getByRole("option").count()).toBe(0);
 });
+
+test("results that arrive late do not move the choice, and Enter that ends a composition picks nothing", async () => {
+  const page = await openShell(await startWithSurfaces({ files: { "files/settings.txt": "" } }));
+  const held = new Promise((resolve) => page.route("**/api/files?*", resolve));
+  const field = page.getByRole("combobox", { name: "Search" });
+  const chosen = () => page.getByRole("option", { selected: true }).textContent();
+  await page.keyboard.press("Control+k");
+  await field.fill("settings");
+  await field.press("ArrowDown");
+  const second = await chosen();
+  await (await held).continue();
+  await page.getByRole("option", { name: /settings\.txt/ }).waitFor();
+  await field.dispatchEvent("keydown", { key: "Enter", isComposing: true });
+  expect(await chosen()).toBe(second);
+});

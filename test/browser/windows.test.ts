@@ -110,3 +110,18 @@ test("the browser reads the web app's manifest without a fault, and finds its ic
   const icon = Buffer.from(await (await fetch(bor.url + icons[0].src)).arrayBuffer());
   expect(`${icon.readUInt32BE(16)}x${icon.readUInt32BE(20)}`).toBe(icons[0].sizes);
 });
+
+test("opening a chat puts away a window that covers it, and deleting one does not", async () => {
+  const bor = await startPresence({ model: () => says("Noted.") });
+  for (const chatId of ["kept", "gone"]) await bor.chat(`To be ${chatId}`, { chatId });
+  const page = await openShell(bor);
+  await page.getByRole("link", { name: "To be gone" }).click();
+  const window = await openApp(page, "Settings");
+  await window.getByRole("button", { name: "Maximise" }).click();
+  await bor.api("DELETE", "/api/chats/gone");
+  await page.locator(".home").waitFor({ state: "attached" });
+  expect(await window.isVisible()).toBe(true);
+  await page.getByRole("link", { name: "To be kept" }).click();
+  await page.getByText("Noted.").waitFor();
+  await expect.poll(() => savedWindows(bor)).toMatchObject([{ snap: "full", minimised: true }]);
+});

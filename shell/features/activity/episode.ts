@@ -2,7 +2,8 @@ import type { Deed, Episode } from "../../../server/features/activity/timeline.t
 import type { ChangeView } from "../../../server/features/activity/turn-diff.ts";
 import { Button, IconButton } from "../../controls/button.ts";
 import { formatUsd, plural, Time } from "../../controls/format.ts";
-import { Badge, Glyph, RemoteView } from "../../controls/views.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Badge, Glyph } from "../../controls/views.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { state } from "../../kernel/reactive.ts";
 import { openChat } from "../../navigation.ts";

@@ -38,5 +38,5 @@ const sourceOf = (tab?: TabView): string | undefined => tab && `data:${tab.image
 
 export function ScreenCard(call: ToolCall): Child {
   const capture = call.result() as ScreenCapture | undefined;
-  return capture && Picture({ src: encodeURI(capture.path), alt: "The screen" });
+  return capture && Picture({ src: encodeURIComponent(capture.path), alt: "The screen" });
 }

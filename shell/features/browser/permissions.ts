@@ -1,6 +1,7 @@
 import type { Permission } from "../../../server/features/screen/permissions.ts";
 import { Button } from "../../controls/button.ts";
-import { Badge, ListRow, RemoteView, Section, type Tone } from "../../controls/views.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Badge, ListRow, Section, type Tone } from "../../controls/views.ts";
 import { type Child, h } from "../../kernel/dom.ts";
 import { loadPermissions } from "./store.ts";
 

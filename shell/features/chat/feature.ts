@@ -1,6 +1,6 @@
-import { startTurn } from "../../chat/actions.ts";
+import { regenerate } from "../../chat/actions.ts";
 import { exportChat } from "../../chat/chat-menu.ts";
-import { chatPath, renameChat, stopTurn } from "../../chat/store.ts";
+import { renameChat, stopTurn } from "../../chat/store.ts";
 import type { ShellFeature, SlashCommand } from "../../feature.ts";
 import { openChat } from "../../navigation.ts";
 
@@ -20,7 +20,7 @@ export const chat: ShellFeature = {
     {
       name: "retry",
       description: "Answer the last message again",
-      run: inChat((id) => startTurn(chatPath(id, "regenerate"), {})),
+      run: inChat(regenerate),
     },
     { name: "rename", description: "Give this chat a title", argument: "title", run: inChat(renameChat) },
     { name: "export", description: "Save this chat as Markdown", run: inChat(exportChat) },

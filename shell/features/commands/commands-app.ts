@@ -1,6 +1,6 @@
 import type { RunInfo } from "../../../server/features/commands/types.ts";
 import { Time } from "../../controls/format.ts";
-import { RemoteList } from "../../controls/views.ts";
+import { RemoteList } from "../../controls/remote-view.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { state } from "../../kernel/reactive.ts";
 import { runs } from "./store.ts";

@@ -3,6 +3,7 @@ import type { CommandResult, RunInfo } from "../../../server/features/commands/t
 import { Button } from "../../controls/button.ts";
 import { CodeBlock } from "../../controls/code.ts";
 import { Icon } from "../../controls/icon.ts";
+import { NEW_TAB } from "../../controls/new-tab.ts";
 import { Badge } from "../../controls/views.ts";
 import type { ToolCall } from "../../feature.ts";
 import { type Child, h, type Live, read, when } from "../../kernel/dom.ts";
@@ -37,12 +38,7 @@ export function StateBadge({ state, exitCode }: RunInfo): HTMLElement {
 
 function Status(run: RunInfo): HTMLElement {
   const Link = (href: string): Child =>
-    h(
-      "a",
-      { className: "button small", href, target: "_blank", rel: "noopener noreferrer" },
-      Icon("external"),
-      `Open ${new URL(href).host}`,
-    );
+    h("a", { className: "button small", href, ...NEW_TAB }, Icon("external"), `Open ${new URL(href).host}`);
   return h(
     "div",
     { className: "terminal-status row wrap" },

@@ -7,7 +7,7 @@ import { plural } from "../../controls/format.ts";
 import { toast } from "../../controls/toast.ts";
 import { h } from "../../kernel/dom.ts";
 import { state } from "../../kernel/reactive.ts";
-import { inFolder, nameOf, parentOf } from "./paths.ts";
+import { inFolder, nameOf, parentOf } from "../../link/paths.ts";
 import { fileUrl, makeFolder, moveInto, moveToTrash, rename, restore, saveText } from "./store.ts";
 import { type Choice, type Outgoing, uploadAll } from "./uploads.ts";
 

@@ -6,9 +6,9 @@ import { CodeBlock } from "../../controls/code.ts";
 import { Picture } from "../../controls/picture.ts";
 import type { ToolCall } from "../../feature.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
+import { extensionOf, nameOf } from "../../link/paths.ts";
 import { openApp } from "../../windows/store.ts";
 import { DiffView, EditsView } from "./diff-view.ts";
-import { extensionOf, nameOf } from "./paths.ts";
 
 const Lines = (lines: readonly string[]): Child => CodeBlock({ text: lines.join("\n"), follow: true });
 

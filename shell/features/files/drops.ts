@@ -1,8 +1,8 @@
 // Dragging: files and folders from the desktop are uploaded, and rows are moved.
 import { attempt } from "../../controls/toast.ts";
 import { listen } from "../../kernel/dom.ts";
+import { inFolder, parentOf } from "../../link/paths.ts";
 import { sendFiles } from "./actions.ts";
-import { inFolder, parentOf } from "./paths.ts";
 import { moveInto } from "./store.ts";
 import type { Outgoing } from "./uploads.ts";
 

@@ -1,12 +1,14 @@
 import type { Reading } from "../../../server/features/files/types.ts";
 import { IconButton } from "../../controls/button.ts";
 import { CodeBlock } from "../../controls/code.ts";
-import { Empty, Notice, RemoteView } from "../../controls/views.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Empty, Notice } from "../../controls/views.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { state } from "../../kernel/reactive.ts";
+import { nameOf } from "../../link/paths.ts";
 import { remote } from "../../link/remote.ts";
 import { download } from "./actions.ts";
-import { nameOf, previewKindOf } from "./paths.ts";
+import { previewKindOf } from "./preview-kind.ts";
 import { documentOf, fileUrl } from "./store.ts";
 import { TextView } from "./text-view.ts";
 

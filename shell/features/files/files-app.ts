@@ -4,12 +4,12 @@ import { attempt } from "../../controls/toast.ts";
 import type { WindowHandle } from "../../feature.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { effect, state } from "../../kernel/reactive.ts";
+import { nameOf, parentOf } from "../../link/paths.ts";
 import { openApp } from "../../windows/store.ts";
 import { dropsInto } from "./drops.ts";
 import { FileView } from "./file-view.ts";
 import { FolderView } from "./folder-view.ts";
-import { nameOf, parentOf, type Spot } from "./paths.ts";
-import { grantedFolders, isFolder } from "./store.ts";
+import { grantedFolders, isFolder, type Spot } from "./store.ts";
 import { TrashView } from "./trash-view.ts";
 import { uploadProgress } from "./uploads.ts";
 import "./files.css";
@@ -24,7 +24,7 @@ export function FilesApp({ argument }: WindowHandle): Child {
   });
   function go(next: Spot): void {
     spot.set(next);
-    // Cleared, so that being sent to the same path again is a change.
+    // Cleared, so that a reload does not return to a path that may be gone by then.
     if (argument()) openApp("files", "");
   }
   const View = ({ type, path }: Spot): Child => {

@@ -2,8 +2,8 @@ import type { Listing } from "../../../server/features/files/types.ts";
 import { matching } from "../../controls/words.ts";
 import type { PaletteEntry } from "../../feature.ts";
 import { api } from "../../link/api.ts";
+import { parentOf } from "../../link/paths.ts";
 import { openApp } from "../../windows/store.ts";
-import { parentOf } from "./paths.ts";
 
 const MAX_HITS = 8;
 /** One listing serves all the keystrokes of a search. */

@@ -6,15 +6,17 @@ import { pickFiles } from "../../controls/files.ts";
 import { plural, Time } from "../../controls/format.ts";
 import { Icon, type IconName } from "../../controls/icon.ts";
 import { MenuButton, openMenu } from "../../controls/menu.ts";
-import { Empty, RemoteView } from "../../controls/views.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Empty } from "../../controls/views.ts";
 import { VirtualList } from "../../controls/virtual-list.ts";
 import { matching } from "../../controls/words.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { derived, state } from "../../kernel/reactive.ts";
+import { inFolder } from "../../link/paths.ts";
 import { askToCreate, askToMove, askToRename, download, sendFiles, trash } from "./actions.ts";
 import { dropsInto, ROW_TYPE } from "./drops.ts";
-import { inFolder, type PreviewKind, previewKindOf, type Spot } from "./paths.ts";
-import { listingOf } from "./store.ts";
+import { type PreviewKind, previewKindOf } from "./preview-kind.ts";
+import { listingOf, type Spot } from "./store.ts";
 
 const ROW_HEIGHT_PX = 40;
 

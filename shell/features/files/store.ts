@@ -1,8 +1,8 @@
 import type {} from "../../../server/features/activity/undo-services.ts";
 import type { FileEntry, GrantedFolder, Listing, Reading, TrashItem } from "../../../server/features/files/types.ts";
 import { ApiError, api, request, signedUrl } from "../../link/api.ts";
+import { inFolder, nameOf } from "../../link/paths.ts";
 import { type Remote, remote } from "../../link/remote.ts";
-import { inFolder, nameOf } from "./paths.ts";
 
 export const MAX_TEXT_BYTES = 1024 * 1024;
 
@@ -94,3 +94,9 @@ export const erase = (id?: string): Promise<unknown> => api.delete("/api/files/t
 export const grantFolder = (folder: GrantedFolder): Promise<unknown> => api.post("/api/files/folders", folder);
 
 export const revokeFolder = (path: string): Promise<unknown> => api.delete("/api/files/folders", { query: { path } });
+
+/** What the Files window shows. */
+export interface Spot {
+  type: "folder" | "file" | "trash";
+  path: string;
+}

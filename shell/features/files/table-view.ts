@@ -1,13 +1,14 @@
 // A grid with lettered columns, as a spreadsheet shows it: the first row may be a title, so it is not taken for a header.
 import { DELIMITERS, parseCsv } from "../../../common/csv.ts";
+import { IconButton } from "../../controls/button.ts";
 import { Segmented } from "../../controls/fields.ts";
 import { plural } from "../../controls/format.ts";
 import { Notice } from "../../controls/views.ts";
-import { type Child, each, h } from "../../kernel/dom.ts";
+import { type Child, each, h, when } from "../../kernel/dom.ts";
 import { spendOnText } from "../../kernel/pace.ts";
 import { derived, state } from "../../kernel/reactive.ts";
 
-const MAX_CELLS = 10_000;
+const CELLS_PER_PAGE = 3000;
 const MAX_COLUMNS = 200;
 const NAMES = ["Comma", "Semicolon", "Tab", "Bar"];
 
@@ -18,39 +19,34 @@ export function TableView(text: string, knownDelimiter?: string): Child {
   const csv = derived(() => parseCsv(text, chosen.get()));
   const width = derived(() => csv().rows.reduce((widest, row) => Math.max(widest, row.length), 1));
   const columns = derived(() => Array.from({ length: Math.min(width(), MAX_COLUMNS) }, (_, index) => index));
-  const rows = derived(() => csv().rows.slice(0, MAX_CELLS / columns().length));
-  const part = (shown: number, all: number, noun: string): string =>
-    shown < all ? `the first ${shown} of ${plural(all, noun)}` : plural(all, noun);
-  const Table = (): Child =>
-    h(
-      "table",
-      {},
-      h(
-        "thead",
-        {},
-        h(
-          "tr",
-          {},
-          h("td"),
-          columns().map((column) => h("th", { scope: "col" }, lettersOf(column))),
-        ),
-      ),
-      h(
-        "tbody",
-        {},
-        each(
-          () => [...rows().entries()],
-          ([index]) => index,
-          ([index, row]) =>
-            h(
-              "tr",
-              {},
-              h("th", { scope: "row" }, index + 1),
-              columns().map((column) => h("td", {}, row[column])),
-            ),
-        ),
-      ),
-    );
+  const perPage = (): number => Math.floor(CELLS_PER_PAGE / columns().length);
+  const first = state(0);
+  const end = (): number => Math.min(first.get() + perPage(), csv().rows.length);
+  const isPaged = (): boolean => csv().rows.length > perPage();
+  const extent = (): string => {
+    const rows = `${isPaged() ? `${first.get() + 1}–${end()} of ` : ""}${plural(csv().rows.length, "row")}`;
+    return `Showing ${rows}, ${width() > MAX_COLUMNS ? `the first ${MAX_COLUMNS} of ` : ""}${plural(width(), "column")}`;
+  };
+  const Pager = (): Child => [
+    IconButton({
+      label: "Earlier rows",
+      icon: "chevron-left",
+      small: true,
+      disabled: () => first.get() === 0,
+      onClick: () => first.update((at) => at - perPage()),
+    }),
+    IconButton({
+      label: "Later rows",
+      icon: "chevron-right",
+      small: true,
+      disabled: () => end() === csv().rows.length,
+      onClick: () => first.set(end()),
+    }),
+  ];
+  function choose(delimiter: string): void {
+    first.set(0);
+    chosen.set(delimiter);
+  }
   return [
     () => {
       const row = csv().unclosedQuoteRow;
@@ -59,22 +55,48 @@ export function TableView(text: string, knownDelimiter?: string): Child {
         Notice({ tone: "warning" }, `A quote in row ${row} never closes, so the rest is in one cell.`)
       );
     },
-    h("div", { className: "file-table", tabIndex: 0, role: "group", ariaLabel: "Table" }, Table),
+    () => Grid(csv().rows.slice(first.get(), end()), first.get(), columns()),
     h(
       "div",
       { className: "files-foot row wrap" },
-      h(
-        "span",
-        { className: "hint grow" },
-        () => `Showing ${part(rows().length, csv().rows.length, "row")}, ${part(columns().length, width(), "column")}`,
-      ),
+      h("span", { className: "hint grow" }, extent),
+      when(isPaged, Pager),
       Segmented({
         label: "Delimiter",
-        value: { get: () => csv().delimiter, set: chosen.set },
+        value: { get: () => csv().delimiter, set: choose },
         options: DELIMITERS.map((value, index) => ({ value, label: NAMES[index] ?? value })),
       }),
     ),
   ];
+}
+
+function Grid(rows: readonly string[][], first: number, columns: readonly number[]): HTMLElement {
+  const letters = columns.map((column) => h("th", { scope: "col" }, lettersOf(column)));
+  const Row = (index: number): HTMLElement =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, first + index + 1),
+      columns.map((column) => h("td", {}, rows[index]?.[column])),
+    );
+  return h(
+    "div",
+    { className: "file-table", tabIndex: 0, role: "group", ariaLabel: "Table" },
+    h(
+      "table",
+      {},
+      h("thead", {}, h("tr", {}, h("td"), letters)),
+      h(
+        "tbody",
+        {},
+        each(
+          () => [...rows.keys()],
+          (index) => index,
+          Row,
+        ),
+      ),
+    ),
+  );
 }
 
 function lettersOf(column: number): string {

@@ -1,26 +1,18 @@
-// Text, Markdown and CSV, and the editor. Only a whole UTF-8 file can be edited, so a save never loses a byte.
+// Text, Markdown and CSV. Only a whole UTF-8 file can be edited, so a save never loses a byte.
 import { formatBytes } from "../../../common/format-bytes.ts";
 import { Button } from "../../controls/button.ts";
 import { CodeBlock } from "../../controls/code.ts";
-import { confirmDialog } from "../../controls/dialog.ts";
 import { Select } from "../../controls/fields.ts";
 import { Markdown } from "../../controls/markdown.ts";
-import { attempt } from "../../controls/toast.ts";
-import { Empty, Notice, RemoteView } from "../../controls/views.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Empty, Notice } from "../../controls/views.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { derived, state } from "../../kernel/reactive.ts";
-import {
-  type Draft,
-  draftOf,
-  dropDraft,
-  editable,
-  hasUnsavedEdits,
-  isChanged,
-  saveDraft,
-  startDraft,
-} from "./drafts.ts";
-import { extensionOf, parentOf, previewKindOf } from "./paths.ts";
-import { type FileStart, isConflict, MAX_TEXT_BYTES, startOf } from "./store.ts";
+import { extensionOf, parentOf } from "../../link/paths.ts";
+import { draftOf, editable, startDraft } from "./drafts.ts";
+import { Editor, EditorButtons } from "./editor.ts";
+import { previewKindOf } from "./preview-kind.ts";
+import { type FileStart, MAX_TEXT_BYTES, startOf } from "./store.ts";
 import { TableView } from "./table-view.ts";
 
 const ENCODINGS = Object.entries({
@@ -40,12 +32,7 @@ const ENCODINGS = Object.entries({
 /** Past this, colours and Markdown would take too long to draw. */
 const MAX_STYLED_LENGTH = 200_000;
 
-function warnBeforeLeaving(event: Event): void {
-  if (hasUnsavedEdits()) event.preventDefault();
-}
-
 export function TextView({ path, Toolbar }: { path: string; Toolbar: (controls: Child) => Child }): Child {
-  addEventListener("beforeunload", warnBeforeLeaving);
   const file = startOf(path);
   const encoding = state("utf-8");
   const text = derived(() => decode(file.value(), encoding.get()));
@@ -53,11 +40,8 @@ export function TextView({ path, Toolbar }: { path: string; Toolbar: (controls: 
   const edit = (): void => startDraft(path, text() ?? "", file.value()?.version ?? "");
   const EditButtons = (): Child => {
     const draft = draftOf(path);
-    if (!draft) return canEdit() && Button({ label: "Edit", icon: "edit", small: true, onClick: edit });
-    return [
-      Button({ label: "Cancel", small: true, onClick: () => discard(path, draft) }),
-      Button({ label: "Save", variant: "primary", small: true, onClick: () => save(path, draft) }),
-    ];
+    if (draft) return EditorButtons(path, draft);
+    return canEdit() && Button({ label: "Edit", icon: "edit", small: true, onClick: edit });
   };
   const Picker = (): Child => Select({ label: "Show as", value: encoding, options: ENCODINGS });
   const Preview = (start: () => FileStart): Child => [
@@ -108,38 +92,4 @@ function Content(path: string, text: string): Child {
   if (kind === "markdown" && isSmall)
     return h("div", { className: "page" }, Markdown(text, { folder: parentOf(path) }));
   return CodeBlock({ text, language: isSmall ? extensionOf(path) : undefined });
-}
-
-function Editor(path: string, draft: Draft): Child {
-  const area: HTMLTextAreaElement = h("textarea", {
-    className: "file-editor",
-    ariaLabel: "File content",
-    spellcheck: false,
-    value: draft.text.get,
-    oninput: () => draft.text.set(area.value),
-    onkeydown(event) {
-      if (event.key !== "s" || !(event.metaKey || event.ctrlKey)) return;
-      event.preventDefault();
-      void attempt(() => save(path, draft));
-    },
-  });
-  area.setSelectionRange(0, 0);
-  queueMicrotask(() => area.focus());
-  return area;
-}
-
-async function save(path: string, draft: Draft): Promise<void> {
-  try {
-    await saveDraft(path, draft);
-  } catch (error) {
-    if (!isConflict(error)) throw error;
-    const text = "Something else changed it while you were editing. Saving replaces those changes with yours.";
-    const isSure = await confirmDialog({ title: "This file has changed", text, action: "Save anyway", danger: true });
-    if (isSure) await saveDraft(path, draft, true);
-  }
-}
-
-async function discard(path: string, draft: Draft): Promise<void> {
-  const question = { title: "Discard your changes?", action: "Discard", danger: true };
-  if (!isChanged(draft) || (await confirmDialog(question))) dropDraft(path);
 }

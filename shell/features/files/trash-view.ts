@@ -2,8 +2,9 @@ import type { TrashItem } from "../../../server/features/files/types.ts";
 import { Button, IconButton } from "../../controls/button.ts";
 import { confirmDialog } from "../../controls/dialog.ts";
 import { Time } from "../../controls/format.ts";
+import { RemoteList } from "../../controls/remote-view.ts";
 import { toast } from "../../controls/toast.ts";
-import { ListRow, RemoteList } from "../../controls/views.ts";
+import { ListRow } from "../../controls/views.ts";
 import { type Child, h } from "../../kernel/dom.ts";
 import { erase, restore, trashItems } from "./store.ts";
 

@@ -1,8 +1,9 @@
 import type { Approval } from "../../../server/bus/approvals.ts";
 import { ApprovalCard } from "../../controls/approval-card.ts";
 import { Button } from "../../controls/button.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
 import { toast } from "../../controls/toast.ts";
-import { Empty, RemoteView } from "../../controls/views.ts";
+import { Empty } from "../../controls/views.ts";
 import { type Child, each, h, when } from "../../kernel/dom.ts";
 import { state } from "../../kernel/reactive.ts";
 import { loadJobName } from "../schedule/store.ts";

@@ -4,9 +4,11 @@ import { formatDateTime, Time } from "../../controls/format.ts";
 import { Markdown } from "../../controls/markdown.ts";
 import { MenuButton, type MenuItem } from "../../controls/menu.ts";
 import { Badge } from "../../controls/views.ts";
+import { surfaceTitle } from "../../frame/askers.ts";
 import { type Child, h } from "../../kernel/dom.ts";
 import { openChat } from "../../navigation.ts";
-import { openApp, openWindow } from "../../windows/store.ts";
+import { openApp } from "../../windows/store.ts";
+import { openSurface } from "../surfaces/store.ts";
 import { deleteNotification, markRead, snooze } from "./store.ts";
 
 const MORNING_HOUR = 9;
@@ -33,7 +35,7 @@ export function NotificationCard(notification: Notification): HTMLElement {
         "span",
         { className: "grow hint" },
         snoozedUntil ? `Snoozed until ${formatDateTime(snoozedUntil)}` : Time(at),
-        surfaceId && ` · ${surfaceId}`,
+        surfaceId && [" · ", () => surfaceTitle(surfaceId)],
       ),
       Openers(notification),
       !read && IconButton({ label: "Mark as read", icon: "check", small: true, onClick: () => markRead(id) }),
@@ -63,7 +65,7 @@ function Openers({ id, chatId, surfaceId, app }: Notification): Child {
     });
   return [
     chatId && Opener("Reply", () => openChat(chatId)),
-    surfaceId && Opener("Open app", () => openWindow(`surface:${surfaceId}`)),
+    surfaceId && Opener("Open app", () => openSurface(surfaceId)),
     app && Opener("Review", () => openApp(appId, argument)),
   ];
 }

@@ -4,7 +4,7 @@ import { mcpModelView } from "../../../common/mcp-content.ts";
 import type { AppReference, AppView } from "../../../server/features/mcp/views.ts";
 import { Button } from "../../controls/button.ts";
 import { Icon } from "../../controls/icon.ts";
-import { RemoteView } from "../../controls/views.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
 import type { ToolCall } from "../../feature.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { effect, onDispose, state } from "../../kernel/reactive.ts";

@@ -3,12 +3,11 @@ import { isObject, type JsonObject, own } from "../../../common/json-value.ts";
 import { mcpModelView } from "../../../common/mcp-content.ts";
 import type { AppView } from "../../../server/features/mcp/views.ts";
 import { sendToChat } from "../../chat/actions.ts";
-import { confirmDialog } from "../../controls/dialog.ts";
 import { h } from "../../kernel/dom.ts";
 import { api, messageOf } from "../../link/api.ts";
 import { appearance } from "../../link/appearance.ts";
 import { inSlot } from "../surfaces/connection-slots.ts";
-import { offerLink } from "../surfaces/outward.ts";
+import { offer, offerLink } from "../surfaces/offers.ts";
 
 export interface AppHostProps {
   server: string;
@@ -112,15 +111,10 @@ function failedResult(error: unknown): object {
   return { content: [{ type: "text", text: messageOf(error) }], isError: true };
 }
 
-let isOffering = false;
-
 /** A message counts as the owner's own words, so it is sent only after a click, and once the owner has read it. */
 async function offerMessage(app: string, message: string): Promise<boolean> {
-  if (isOffering || !navigator.userActivation.isActive) return false;
-  isOffering = true;
   const text = h("p", { className: "mcp-command mcp-exact" }, message);
-  const isWanted = await confirmDialog({ title: `Send this from ${app} as your message?`, text, action: "Send" });
-  isOffering = false;
+  const isWanted = await offer({ title: `Send this from ${app} as your message?`, text, action: "Send" });
   if (isWanted) await sendToChat(message);
   return isWanted;
 }

@@ -1,7 +1,8 @@
 import type { CatalogPage, CatalogServer, Suggestion } from "../../../server/features/mcp/views.ts";
 import { Button } from "../../controls/button.ts";
 import { SearchField } from "../../controls/fields.ts";
-import { Badge, List, ListRow, Notice, RemoteView } from "../../controls/views.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Badge, List, ListRow, Notice } from "../../controls/views.ts";
 import type { ToolCall } from "../../feature.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { state } from "../../kernel/reactive.ts";

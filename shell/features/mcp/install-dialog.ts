@@ -5,6 +5,7 @@ import { Button } from "../../controls/button.ts";
 import { Actions, CancelOr, openDialog } from "../../controls/dialog.ts";
 import { Form, TextArea, TextField } from "../../controls/fields.ts";
 import { plural } from "../../controls/format.ts";
+import { NEW_TAB } from "../../controls/new-tab.ts";
 import { toast } from "../../controls/toast.ts";
 import { Notice } from "../../controls/views.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
@@ -39,8 +40,7 @@ export function catalogDialog({
       properties: Object.fromEntries(fields.map((field) => [field.name, propertyOf(field)])),
       required: fields.filter(({ required }) => required).map((field) => field.name),
     });
-    const link =
-      website && h("a", { href: website, target: "_blank", rel: "noopener noreferrer" }, new URL(website).host);
+    const link = website && h("a", { href: website, ...NEW_TAB }, new URL(website).host);
     return {
       fields: [
         h("p", { className: "muted" }, description, " ", link),

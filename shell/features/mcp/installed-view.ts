@@ -4,7 +4,9 @@ import { CodeBlock } from "../../controls/code.ts";
 import { Actions, confirmDialog, openDialog } from "../../controls/dialog.ts";
 import { plural } from "../../controls/format.ts";
 import { MenuButton, type MenuItem } from "../../controls/menu.ts";
-import { Badge, Empty, ListRow, Notice, RemoteView, type Tone } from "../../controls/views.ts";
+import { openInNewTab } from "../../controls/new-tab.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Badge, Empty, ListRow, Notice, type Tone } from "../../controls/views.ts";
 import { type Child, each, h, when } from "../../kernel/dom.ts";
 import { derived } from "../../kernel/reactive.ts";
 import { openApp } from "../../windows/store.ts";
@@ -141,6 +143,5 @@ function showLogs({ id, name }: ServerView): void {
 async function signIn({ id, name }: ServerView): Promise<void> {
   const { url } = await beginSignIn(id);
   const text = `${name} signs you in at ${new URL(url).host}. It opens in a new tab.`;
-  if (await confirmDialog({ title: `Sign in to ${name}`, text, action: "Continue" }))
-    window.open(url, "_blank", "noopener,noreferrer");
+  if (await confirmDialog({ title: `Sign in to ${name}`, text, action: "Continue" })) openInNewTab(url);
 }

@@ -3,6 +3,7 @@ import type { Question } from "../../../server/features/mcp/views.ts";
 import { Button } from "../../controls/button.ts";
 import { Actions, openDialog } from "../../controls/dialog.ts";
 import { Form } from "../../controls/fields.ts";
+import { openInNewTab } from "../../controls/new-tab.ts";
 import { attempt } from "../../controls/toast.ts";
 import { type Child, h } from "../../kernel/dom.ts";
 import { schemaForm } from "../services/schema-form.ts";
@@ -33,7 +34,7 @@ async function ask(question: Question): Promise<void> {
 function QuestionForm({ id, message, schema, url }: Question, close: () => void): Child {
   const form = schema && schemaForm({ properties: {}, ...schema });
   function accept(): Promise<void> {
-    if (url) window.open(url, "_blank", "noopener,noreferrer");
+    if (url) openInNewTab(url);
     return answerQuestion({ id, action: "accept", content: form?.value() }).then(close);
   }
   return Form(

@@ -2,8 +2,9 @@ import type { Spent, UsageView } from "../../../server/features/models/views.ts"
 import { Button } from "../../controls/button.ts";
 import { Form, Segmented, TextField } from "../../controls/fields.ts";
 import { formatCount, formatUsd } from "../../controls/format.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
 import { toast } from "../../controls/toast.ts";
-import { List, ListRow, Notice, RemoteView, Section } from "../../controls/views.ts";
+import { List, ListRow, Notice, Section } from "../../controls/views.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { derived, state, untracked } from "../../kernel/reactive.ts";
 import { patchConfig } from "../../link/config.ts";

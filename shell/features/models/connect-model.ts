@@ -2,8 +2,10 @@
 import type { CheckView, ProviderView } from "../../../server/features/models/views.ts";
 import { Button } from "../../controls/button.ts";
 import { Actions } from "../../controls/dialog.ts";
-import { Form, Select, TextField } from "../../controls/fields.ts";
-import { Notice, RemoteView } from "../../controls/views.ts";
+import { Form, Radio, Select, TextField } from "../../controls/fields.ts";
+import { NEW_TAB } from "../../controls/new-tab.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Notice } from "../../controls/views.ts";
 import { type Child, h, uniqueId, when } from "../../kernel/dom.ts";
 import { type State, state, untracked } from "../../kernel/reactive.ts";
 import { status } from "../../link/config.ts";
@@ -50,12 +52,11 @@ function ProviderChoice(all: readonly ProviderView[], chosen: State<ProviderView
     h(
       "label",
       {},
-      h("input", {
-        type: "radio",
+      Radio(
         name,
-        checked: () => chosen.get() === provider,
-        onchange: () => chosen.set(provider),
-      }),
+        () => chosen.get() === provider,
+        () => chosen.set(provider),
+      ),
       h("span", { className: "truncate" }, provider.label),
     );
   return h("div", { className: "provider-choice", role: "radiogroup", ariaLabel: "Provider" }, all.map(Choice));
@@ -118,7 +119,7 @@ function KeyField({ key, kind, label, keyUrl, apiKeyEnv }: ProviderView, value: 
     placeholder: key ? "Leave empty to keep the stored key" : kind === "custom" ? "If it needs one" : undefined,
     hint: [
       "BOR stores it, and sends it to this provider alone. ",
-      keyUrl && h("a", { href: keyUrl, target: "_blank", rel: "noopener noreferrer" }, `Get a key from ${label}`),
+      keyUrl && h("a", { href: keyUrl, ...NEW_TAB }, `Get a key from ${label}`),
     ],
   });
 }

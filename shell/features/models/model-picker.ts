@@ -2,7 +2,8 @@ import type { ModelsView } from "../../../server/features/models/views.ts";
 import { Button } from "../../controls/button.ts";
 import { openDialog } from "../../controls/dialog.ts";
 import { optionList } from "../../controls/option-list.ts";
-import { Notice, RemoteView } from "../../controls/views.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Notice } from "../../controls/views.ts";
 import { matching } from "../../controls/words.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { derived, state } from "../../kernel/reactive.ts";
@@ -29,6 +30,7 @@ export function pickModel(title: string, { offersDefault = false } = {}): Promis
     const options = derived(() => choicesFor(list.value(), query.get().trim(), offersDefault));
     const choices = optionList<Choice>({
       label: "Models",
+      query: query.get,
       options,
       view: ({ model, detail }) => [
         h("strong", { className: "truncate" }, model ?? "The default"),

@@ -4,8 +4,9 @@ import { CodeBlock } from "../../controls/code.ts";
 import { confirmDialog, openDialog, promptDialog } from "../../controls/dialog.ts";
 import { SearchField } from "../../controls/fields.ts";
 import { MenuButton } from "../../controls/menu.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
 import { toast } from "../../controls/toast.ts";
-import { Badge, Empty, List, ListRow, RemoteView, type Tone } from "../../controls/views.ts";
+import { Badge, Empty, List, ListRow, type Tone } from "../../controls/views.ts";
 import { matching } from "../../controls/words.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { derived, state } from "../../kernel/reactive.ts";
@@ -96,7 +97,8 @@ async function showLog(id: string): Promise<void> {
 }
 
 async function moveToTrash(id: string): Promise<void> {
-  const text = "It is stopped, and its folder moves to the trash with all its chats, files and jobs.";
+  const text =
+    "It is stopped, and its folder moves to presences-trash/ in the data folder, with all its chats, files, jobs and keys. It stays there until you remove that folder.";
   if (!(await confirmDialog({ title: `Delete ${id}?`, text, action: "Delete", danger: true }))) return;
   await deletePresence(id);
   toast(`Deleted ${id}.`, { action: { label: "Undo", run: () => changePresence(id, "restore") } });

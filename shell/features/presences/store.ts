@@ -5,10 +5,9 @@ import { derived } from "../../kernel/reactive.ts";
 import { api } from "../../link/api.ts";
 import { status } from "../../link/config.ts";
 import { remote } from "../../link/remote.ts";
+import { isLoopback } from "../../link/tokens.ts";
 
 export const MANAGER_WINDOW = "presences:all";
-
-const LOOPBACK = /^(127\.|localhost$|\[::1\]$)/;
 
 /** Only the supervisor's own shell is one. Its presences know nothing of each other. */
 export const isSupervisor = derived(() => status.value()?.supervisor !== undefined);
@@ -31,8 +30,8 @@ export const readLog = (id: string): Promise<{ lines: string[] }> => api.get(`/a
 /** Signs this browser in to a presence and goes there. Back returns to the supervisor. */
 export async function switchTo(id: string): Promise<void> {
   const { url, publicUrl } = await api.post<SignInLink>(`/api/presences/${id}/link`);
-  const isOnThisMachine = LOOPBACK.test(location.hostname);
-  if (!isOnThisMachine && !publicUrl && LOOPBACK.test(new URL(url).hostname))
+  const isOnThisMachine = isLoopback(location.href);
+  if (!isOnThisMachine && !publicUrl && isLoopback(url))
     throw new Error(`${id} can be reached only on its own machine. Give it an address with gateway.publicUrl.`);
   location.assign(isOnThisMachine ? url : (publicUrl ?? url));
 }

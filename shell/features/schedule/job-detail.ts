@@ -4,7 +4,9 @@ import type { JobView } from "../../../server/features/cron/views.ts";
 import { ApprovalCard } from "../../controls/approval-card.ts";
 import { Button, IconButton } from "../../controls/button.ts";
 import { formatCount, formatDateTime, formatDuration, formatUsd, plural, Time } from "../../controls/format.ts";
-import { Badge, ListRow, RemoteList, Section, type Tone } from "../../controls/views.ts";
+import { RemoteList } from "../../controls/remote-view.ts";
+import { Badge, ListRow, Section, type Tone } from "../../controls/views.ts";
+import { surfaceTitle } from "../../frame/askers.ts";
 import { type Child, each, h, when } from "../../kernel/dom.ts";
 import { openApprovals } from "../../link/approvals.ts";
 import { loadGrants } from "../../link/grants.ts";
@@ -68,7 +70,12 @@ export function JobDetail({ id, job, back }: { id: string; job: () => JobView | 
 function Facts(job: JobView, grants: () => Grant[]): HTMLElement {
   const { name, nextRunAt, action, creator, deliverTo } = job;
   const Fact = (term: string, value: Child): Child => value && [h("dt", {}, term), h("dd", {}, value)];
-  const maker = creator.kind === "owner" ? "You" : creator.kind === "model" ? `The actor ${creator.actor}` : creator.id;
+  const maker =
+    creator.kind === "owner"
+      ? "You"
+      : creator.kind === "model"
+        ? `The actor ${creator.actor}`
+        : () => `The app ${surfaceTitle(creator.id)}`;
   return h(
     "div",
     { className: "stack" },
@@ -128,7 +135,10 @@ function RunRow({
       Badge(missed && missed > 1 ? `${label} ${plural(missed, "run")}` : label, tone),
       late && [" ", Badge("Late", "warning")],
     ],
-    detail: [summary && h("span", { className: "job-run-summary" }, summary), facts.filter(Boolean).join(" · ")],
+    detail: [
+      summary && h("span", { className: "job-run-summary clamped" }, summary),
+      facts.filter(Boolean).join(" · "),
+    ],
     actions:
       chatId &&
       IconButton({ label: "Open this run's chat", icon: "chat", small: true, onClick: () => openChat(chatId) }),

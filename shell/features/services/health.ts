@@ -2,8 +2,9 @@ import type { MiddlewareStatus } from "../../../server/bus/middleware.ts";
 import type { LintReport } from "../../../server/features/discovery/views.ts";
 import { Button } from "../../controls/button.ts";
 import { plural } from "../../controls/format.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
 import { toast } from "../../controls/toast.ts";
-import { Badge, ListRow, Notice, RemoteView, Section } from "../../controls/views.ts";
+import { Badge, ListRow, Notice, Section } from "../../controls/views.ts";
 import { type Child, h } from "../../kernel/dom.ts";
 import { busHealth, reloadServices } from "./store.ts";
 

@@ -3,7 +3,9 @@ import { Button, CopyButton, IconButton } from "../../controls/button.ts";
 import { CodeBlock } from "../../controls/code.ts";
 import { Actions } from "../../controls/dialog.ts";
 import { Form, TextField } from "../../controls/fields.ts";
-import { Badge, RemoteView, Section } from "../../controls/views.ts";
+import { formatValue } from "../../controls/format.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Badge, Section } from "../../controls/views.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { state } from "../../kernel/reactive.ts";
 import { schemaForm } from "./schema-form.ts";
@@ -72,8 +74,8 @@ function TryForm({ uri, input }: SchemaView): Child {
   );
   async function call(): Promise<void> {
     result.set("");
-    const text = JSON.stringify(await callService(uri + ending.get().trim(), form.value()), null, 2);
-    result.set(text.length > MAX_SHOWN_CHARACTERS ? `${text.slice(0, MAX_SHOWN_CHARACTERS)}\n… cut short here` : text);
+    const value = await callService(uri + ending.get().trim(), form.value());
+    result.set(formatValue(JSON.stringify(value, null, 2), MAX_SHOWN_CHARACTERS));
     output.scrollIntoView({ block: "nearest" });
   }
   return [

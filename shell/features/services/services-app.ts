@@ -1,7 +1,8 @@
 import type { ResourceView } from "../../../server/features/discovery/views.ts";
 import { SearchField, Segmented } from "../../controls/fields.ts";
 import { plural } from "../../controls/format.ts";
-import { Badge, Empty, ListRow, RemoteView } from "../../controls/views.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Badge, Empty, ListRow } from "../../controls/views.ts";
 import { matching } from "../../controls/words.ts";
 import type { WindowHandle } from "../../feature.ts";
 import { type Child, each, h, when } from "../../kernel/dom.ts";
@@ -99,7 +100,7 @@ function Row({ uri, description, effect: kind, status }: ResourceView, opened: S
   const badge = status === "active" ? kind === "write" && Badge("writes") : Badge(status, "warning");
   return ListRow({
     title: [h("code", {}, uri), " ", badge],
-    detail: h("span", { className: "services-summary" }, description),
+    detail: h("span", { className: "clamped" }, description),
     onOpen: () => opened.set(uri),
   });
 }

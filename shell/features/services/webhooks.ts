@@ -2,7 +2,8 @@ import type { WebhookView } from "../../../server/features/discovery/views.ts";
 import { Button, CopyButton, IconButton } from "../../controls/button.ts";
 import { CodeBlock } from "../../controls/code.ts";
 import { confirmDialog, openDialog, promptDialog } from "../../controls/dialog.ts";
-import { ListRow, RemoteList, Section } from "../../controls/views.ts";
+import { RemoteList } from "../../controls/remote-view.ts";
+import { ListRow, Section } from "../../controls/views.ts";
 import { type Child, h } from "../../kernel/dom.ts";
 import { createWebhook, removeWebhook, webhooks } from "./store.ts";
 

@@ -3,15 +3,15 @@ import { Button } from "../../controls/button.ts";
 import { CodeBlock } from "../../controls/code.ts";
 import { confirmDialog, openDialog } from "../../controls/dialog.ts";
 import { Time } from "../../controls/format.ts";
-import { Badge, ListRow, Notice, RemoteList, Section } from "../../controls/views.ts";
+import { RemoteList } from "../../controls/remote-view.ts";
+import { Badge, ListRow, Notice, Section } from "../../controls/views.ts";
 import { thisDevice } from "../../frame/sign-in.ts";
 import { type Child, h } from "../../kernel/dom.ts";
 import { deviceToken } from "../../link/api.ts";
-import { createSignInLink, loadTokens, revokeToken } from "../../link/tokens.ts";
+import { createSignInLink, isLoopback, loadTokens, revokeToken } from "../../link/tokens.ts";
 
 async function showLink(): Promise<void> {
   const link = await createSignInLink();
-  const isLocal = /^(127\.|localhost$|\[::1\]$)/.test(new URL(link).hostname);
   void openDialog({ title: "Sign in another device" }, () => [
     h(
       "p",
@@ -19,7 +19,7 @@ async function showLink(): Promise<void> {
       "Open this link there. It works once, within ten minutes, and gives full access. On a phone, then choose “Add to Home Screen”.",
     ),
     CodeBlock({ text: link, title: "Sign-in link", wrap: true }),
-    isLocal &&
+    isLoopback(link) &&
       Notice(
         { tone: "warning" },
         "This address works only on this machine. For a phone, put BOR behind an HTTPS address of your own, and enter it under Settings, This machine.",

@@ -1,7 +1,8 @@
 import { Button } from "../../controls/button.ts";
 import { TextField } from "../../controls/fields.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
 import { settingOf, SettingsForm } from "../../controls/settings-form.ts";
-import { Notice, RemoteView, Section } from "../../controls/views.ts";
+import { Notice, Section } from "../../controls/views.ts";
 import { MachineChecks } from "../../frame/machine-checks.ts";
 import { type Child, h } from "../../kernel/dom.ts";
 import { state } from "../../kernel/reactive.ts";

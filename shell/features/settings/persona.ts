@@ -1,6 +1,7 @@
 import { Segmented, TextArea, TextField } from "../../controls/fields.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
 import { settingOf, SettingsForm } from "../../controls/settings-form.ts";
-import { RemoteView, Section } from "../../controls/views.ts";
+import { Section } from "../../controls/views.ts";
 import { ThemePicker } from "../../frame/theme-picker.ts";
 import { type Child, h, uniqueId } from "../../kernel/dom.ts";
 import { derived, effect, type State, state } from "../../kernel/reactive.ts";

@@ -1,5 +1,5 @@
 import { Icon } from "../../controls/icon.ts";
-import { Lazy } from "../../controls/views.ts";
+import { Lazy } from "../../controls/remote-view.ts";
 import { offered, type SettingsSection, type WindowHandle } from "../../feature.ts";
 import { h, when } from "../../kernel/dom.ts";
 import { derived, effect } from "../../kernel/reactive.ts";

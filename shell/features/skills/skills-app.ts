@@ -4,8 +4,9 @@ import { CancelOr, confirmDialog, openDialog } from "../../controls/dialog.ts";
 import { Form, TextArea, TextField } from "../../controls/fields.ts";
 import { Markdown } from "../../controls/markdown.ts";
 import { MenuButton } from "../../controls/menu.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
 import { attempt } from "../../controls/toast.ts";
-import { Badge, List, ListRow, Notice, RemoteView, Section } from "../../controls/views.ts";
+import { Badge, List, ListRow, Notice, Section } from "../../controls/views.ts";
 import { type Child, each, h, when } from "../../kernel/dom.ts";
 import { state } from "../../kernel/reactive.ts";
 import { ProposalCard } from "./proposal-card.ts";
@@ -75,7 +76,7 @@ function SkillRow({ name, description, manual, folder }: ListedSkill): HTMLEleme
   return ListRow({
     icon: "book",
     title: [name, manual && [" ", Badge("Only when named")]],
-    detail: h("span", { className: "skill-description" }, description),
+    detail: h("span", { className: "clamped" }, description),
     onOpen: () => attempt(show),
     actions:
       folder &&

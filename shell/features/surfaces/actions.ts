@@ -5,19 +5,11 @@ import { CancelOr, openDialog, promptDialog } from "../../controls/dialog.ts";
 import { Form, Toggle } from "../../controls/fields.ts";
 import { saveFile } from "../../controls/files.ts";
 import { attempt, toast } from "../../controls/toast.ts";
-import { isPhone } from "../../kernel/media.ts";
 import { state } from "../../kernel/reactive.ts";
 import { api, request } from "../../link/api.ts";
-import { showOnPhone } from "../../windows/store.ts";
 import { changeSurface, openSurface } from "./store.ts";
 
-/** On a phone a window covers the chat. */
-export function uncoverChat(): void {
-  if (isPhone()) showOnPhone("");
-}
-
 export function askForChange({ id }: Surface): void {
-  uncoverChat();
   draftInChat(`Change ${id} so that `);
 }
 

@@ -3,7 +3,8 @@ import { draftInChat } from "../../chat/actions.ts";
 import { Button } from "../../controls/button.ts";
 import { SearchField } from "../../controls/fields.ts";
 import { acceptDrops, pickFiles } from "../../controls/files.ts";
-import { Empty, Notice, RemoteView } from "../../controls/views.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Banner, Empty } from "../../controls/views.ts";
 import { matching } from "../../controls/words.ts";
 import type { WindowHandle } from "../../feature.ts";
 import { type Child, each, h, when } from "../../kernel/dom.ts";
@@ -64,8 +65,5 @@ export function LibraryApp({ close }: WindowHandle): Child {
 
 function Damaged({ id, message }: Listing["damaged"][number]): HTMLElement {
   const discard = Button({ label: "Move to the trash", small: true, onClick: () => moveToTrash({ id, name: id }) });
-  return Notice(
-    { tone: "warning" },
-    h("div", { className: "row wrap" }, h("span", { className: "grow" }, message), discard),
-  );
+  return Banner("warning", message, discard);
 }

@@ -3,12 +3,11 @@ import { isObject, type JsonObject, own } from "../../../common/json-value.ts";
 import type { ErrorBody } from "../../../server/platform/errors.ts";
 import type { SessionHost } from "../../../surfaces/host/session.ts";
 import type { OutwardMethod } from "../../../surfaces/protocol.ts";
-import { confirmDialog } from "../../controls/dialog.ts";
-import { h } from "../../kernel/dom.ts";
 import { ApiError } from "../../link/api.ts";
 import { readFrames } from "../../link/sse.ts";
 import type { SurfaceClient } from "./client.ts";
 import { inSlot } from "./connection-slots.ts";
+import { offerLink } from "./offers.ts";
 
 type Handler = (input: unknown, onText: (delta: string) => void) => Promise<unknown>;
 
@@ -69,17 +68,4 @@ async function readAnswer(response: Response, onText: (delta: string) => void): 
     }
   }
   throw new ApiError({ code: "unavailable", message: "The connection ended before the answer did." });
-}
-
-let isOffering = false;
-
-/** An address can carry data out, so it opens only after a click, and once the owner has seen it. */
-export async function offerLink(given: unknown): Promise<void> {
-  const url = typeof given === "string" && URL.canParse(given) ? new URL(given) : undefined;
-  if (!url || !/^(https?|mailto|tel):$/.test(url.protocol) || !navigator.userActivation.isActive || isOffering) return;
-  isOffering = true;
-  const text = h("p", { className: "surface-address" }, url.href);
-  const isWanted = await confirmDialog({ title: `Open ${url.host || "this link"}?`, text, action: "Open" });
-  isOffering = false;
-  if (isWanted) window.open(url, "_blank", "noopener,noreferrer");
 }

@@ -3,7 +3,8 @@ import type { Surface } from "../../../server/features/surfaces/surface.ts";
 import { Button } from "../../controls/button.ts";
 import { openDialog } from "../../controls/dialog.ts";
 import { Time } from "../../controls/format.ts";
-import { ListRow, RemoteList } from "../../controls/views.ts";
+import { RemoteList } from "../../controls/remote-view.ts";
+import { ListRow } from "../../controls/views.ts";
 import { h } from "../../kernel/dom.ts";
 import { loadGrants, revokeGrant } from "../../link/grants.ts";
 

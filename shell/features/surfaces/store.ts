@@ -15,10 +15,8 @@ export const library = remote(
   { reloadOn: ["surface"] },
 );
 
-let lastListed: ShownSurface[] = [];
+export const allSurfaces = (): ShownSurface[] => library.value()?.surfaces ?? [];
 
-/** A reload that fails, as during a restart, must not take running surfaces off the screen. */
-export const allSurfaces = (): ShownSurface[] => (lastListed = library.value()?.surfaces ?? lastListed);
 export const surfaceNamed = (id: string): ShownSurface | undefined => allSurfaces().find((one) => one.id === id);
 export const iconOf = ({ icon, kind }: { icon?: string; kind?: Kind }): string =>
   icon || (kind === "shortcut" ? "bolt" : "window");

@@ -4,12 +4,12 @@ import type { Replica } from "../../../surfaces/host/replica.ts";
 import type { Failure, Fault } from "../../../surfaces/protocol.ts";
 import { sendToChat } from "../../chat/actions.ts";
 import { Button, IconButton } from "../../controls/button.ts";
-import { Empty, Notice, RemoteView } from "../../controls/views.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
+import { Empty, Notice } from "../../controls/views.ts";
 import type { WindowHandle } from "../../feature.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { state, untracked } from "../../kernel/reactive.ts";
 import { api, messageOf } from "../../link/api.ts";
-import { uncoverChat } from "./actions.ts";
 import { SurfaceClient } from "./client.ts";
 import { liveReplica } from "./live-state.ts";
 import { MissingSecrets } from "./missing-secrets.ts";
@@ -67,7 +67,6 @@ export function SurfaceView({ id, onHeight }: { id: string; onHeight?: (height: 
   async function fix(text: string): Promise<void> {
     await report(text);
     await sendToChat(`Fix the error in ${id}.`);
-    uncoverChat();
   }
 
   const Page = (replica: Replica, url: string): Child =>

@@ -2,7 +2,8 @@ import type { TrashView } from "../../../server/features/surfaces/trash-services
 import { Button, IconButton } from "../../controls/button.ts";
 import { Actions, confirmDialog, openDialog } from "../../controls/dialog.ts";
 import { Time } from "../../controls/format.ts";
-import { ListRow, RemoteList } from "../../controls/views.ts";
+import { RemoteList } from "../../controls/remote-view.ts";
+import { ListRow } from "../../controls/views.ts";
 import { when } from "../../kernel/dom.ts";
 import { api } from "../../link/api.ts";
 import { remote } from "../../link/remote.ts";

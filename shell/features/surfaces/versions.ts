@@ -6,8 +6,9 @@ import { Button } from "../../controls/button.ts";
 import { Actions, openDialog } from "../../controls/dialog.ts";
 import { Form, Select } from "../../controls/fields.ts";
 import { formatDateTime } from "../../controls/format.ts";
+import { RemoteView } from "../../controls/remote-view.ts";
 import { toast } from "../../controls/toast.ts";
-import { Lazy, Notice, RemoteView } from "../../controls/views.ts";
+import { Notice } from "../../controls/views.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { state } from "../../kernel/reactive.ts";
 import { ApiError, api } from "../../link/api.ts";
@@ -57,17 +58,19 @@ export async function showVersions({ id, name, version: current }: Surface): Pro
 
 function Preview(id: string, version: number): Child {
   const problem = state("");
-  const load = (): Promise<[string, Snapshot]> =>
-    Promise.all([new SurfaceClient(id).frameUrl(version), api.get<Snapshot>(`/api/widgets/${id}/state`)]);
+  const load = async (): Promise<Snapshot & { url: string }> => ({
+    url: await new SurfaceClient(id).frameUrl(version),
+    ...(await api.get<Snapshot>(`/api/widgets/${id}/state`)),
+  });
   return [
     when(problem.get, (text) => Notice({ tone: "warning" }, text)),
-    Lazy(load, ([url, snapshot]) =>
+    RemoteView(remote(load), (loaded) =>
       SurfacePage({
-        url,
+        url: loaded().url,
         title: `Preview of version ${version}`,
         onLost: () => problem.set("This version left its page."),
         host: () => ({
-          replica: detachedReplica(snapshot.state),
+          replica: detachedReplica(loaded().state),
           perform: () => Promise.reject(new ApiError({ code: "denied", message: "A preview makes no outside calls." })),
           onFault: (fault) => problem.set(describeFault(fault)),
         }),

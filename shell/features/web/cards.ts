@@ -2,6 +2,7 @@ import { formatBytes } from "../../../common/format-bytes.ts";
 import type { ModelReply, SearchHit, SearchResults } from "../../../server/features/web/views.ts";
 import { Button } from "../../controls/button.ts";
 import { CodeBlock } from "../../controls/code.ts";
+import { NEW_TAB } from "../../controls/new-tab.ts";
 import { Badge } from "../../controls/views.ts";
 import type { ToolCall } from "../../feature.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
@@ -13,7 +14,7 @@ import "./web.css";
 const MAX_SHOWN_CHARACTERS = 4000;
 
 function Link(url: string, text: string): Child {
-  return hostOf(url) ? h("a", { href: url, title: url, target: "_blank", rel: "noopener noreferrer" }, text) : text;
+  return hostOf(url) ? h("a", { href: url, title: url, ...NEW_TAB }, text) : text;
 }
 
 const Hit = ({ title, url, snippet }: SearchHit): HTMLElement =>
@@ -23,7 +24,7 @@ const Hit = ({ title, url, snippet }: SearchHit): HTMLElement =>
     Link(url, title),
     " ",
     h("span", { className: "hint" }, hostOf(url)),
-    h("p", { className: "hint" }, snippet),
+    h("p", { className: "hint clamped" }, snippet),
   );
 
 const foundBy = (call: ToolCall) => (): SearchResults | undefined => call.result() as SearchResults | undefined;

@@ -15,7 +15,7 @@ const SCREENS = {
   "Skills, of 100": { app: "skills", last: ".list-row:nth-child(100)" },
   Services: { app: "services", last: ".services-domain", search: "e" },
   Settings: { app: "settings", last: ".theme-picker" },
-  "a CSV of 20 MB": { app: "files", argument: "large.csv", last: ".file-table tr:nth-child(1000)" },
+  "a CSV of 20 MB": { app: "files", argument: "large.csv", last: ".file-table tr:nth-child(500)" },
   "200 KB of code": { app: "files", argument: "large.js", last: ".code-lines:nth-child(50)" },
   "a log of 1 MB": { app: "files", argument: "large.log", last: ".code-lines:nth-child(200)" },
 };

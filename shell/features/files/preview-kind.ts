@@ -1,10 +1,4 @@
-export const nameOf = (path: string): string => path.split(/[/\\]/).at(-1) ?? "";
-
-export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.length - nameOf(path).length - 1));
-
-export const inFolder = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
-
-export const extensionOf = (path: string): string => /\.([^./\\]+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
+import { extensionOf } from "../../link/paths.ts";
 
 export type PreviewKind = "image" | "audio" | "video" | "pdf" | "document" | "table" | "markdown" | "text";
 
@@ -21,10 +15,4 @@ const KINDS: [PreviewKind, RegExp][] = [
 /** Whatever is not known by its name is tried as text. */
 export function previewKindOf(path: string): PreviewKind {
   return KINDS.find(([, endings]) => endings.test(extensionOf(path)))?.[0] ?? "text";
-}
-
-/** What the Files window shows. */
-export interface Spot {
-  type: "folder" | "file" | "trash";
-  path: string;
 }
