@@ -3,7 +3,9 @@
 export type XmlToken =
   { type: "open"; name: string; attributes: string } | { type: "close"; name: string } | { type: "text"; text: string };
 
-const TOKEN = /<!\[CDATA\[(.*?)(?:\]\]>|$)|<(\/?)(?:[\w.-]+:)?([\w.-]+)([^<>]*)>|<[^<>]*>|([^<]+)/gs;
+/** A quoted value may hold `>`, but never `<`, which keeps a search that fails short. */
+const TAG = /<(\/?)(?:[\w.-]+:)?([\w.-]+)(?![\w.-])([^<>"']*(?:(?:"[^<"]*"|'[^<']*')[^<>"']*){0,1000})>/;
+const TOKEN = new RegExp(String.raw`<!\[CDATA\[(.*?)(?:\]\]>|$)|<!--.*?(?:-->|$)|${TAG.source}|<[^<>]*>|([^<]+)`, "gs");
 const MAX_CODE_POINT = 0x10ffff;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
