@@ -1,11 +1,9 @@
 // Runs a program so that it and all that it starts can be ended together, and so that none of them outlives us.
 // It loads node:child_process, so import it lazily.
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
-import { basename } from "node:path";
 import { launchOf } from "./batch-file.ts";
 import { BorError, errnoOf, messageOf } from "./errors.ts";
 import { newId } from "./ids.ts";
-import { readBody } from "./read-body.ts";
 
 export interface Exit {
   code: number | null;
@@ -108,53 +106,5 @@ function signalTree(child: ChildProcess, signal: NodeJS.Signals): void {
     process.kill(-child.pid, signal);
   } catch {
     child.kill(signal); // The group is gone, or holds only what has already died.
-  }
-}
-
-export interface RunOptions extends Omit<TreeOptions, "stdio"> {
-  /** Bytes, or an open descriptor. */
-  input?: string | Buffer | number;
-  signal?: AbortSignal;
-  timeoutMs: number;
-  /** For each of stdout and stderr. */
-  maxBytes: number;
-}
-
-export interface RunResult extends Omit<Exit, "error"> {
-  stdout: Buffer;
-  stderr: string;
-}
-
-/** Runs a program to its end, whatever its exit code. Throws `unavailable`, `timeout`, `too_large` or the abort. */
-export async function runProgram(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
-  const { input, signal, timeoutMs, maxBytes, ...rest } = options;
-  signal?.throwIfAborted();
-  const tree = spawnTree(program, args, {
-    ...rest,
-    stdio: [typeof input === "number" ? input : "pipe", "pipe", "pipe"],
-  });
-  const { stdin, stdout, stderr } = tree.child;
-  const name = basename(program);
-  if (typeof input !== "number") stdin?.end(input);
-  const collect = async (stream: typeof stdout): Promise<Buffer> =>
-    stream && tree.child.pid !== undefined
-      ? await readBody(stream, maxBytes, `The output of ${name}`)
-      : Buffer.alloc(0);
-  const over = new AbortController();
-  const interrupted = new Promise<never>((_resolve, reject) => {
-    const late = (): void => reject(new BorError("timeout", `${name} did not finish in ${timeoutMs / 1000} s.`));
-    const timer = setTimeout(late, timeoutMs);
-    over.signal.addEventListener("abort", () => clearTimeout(timer));
-    signal?.addEventListener("abort", () => reject(signal.reason), { signal: over.signal });
-  });
-  try {
-    const finished = Promise.all([tree.ended, collect(stdout), collect(stderr)]);
-    const [{ error, ...exit }, output, complaints] = await Promise.race([finished, interrupted]);
-    if (error) throw error;
-    return { ...exit, stdout: output, stderr: complaints.toString() };
-  } finally {
-    over.abort();
-    await tree.kill();
-    for (const stream of [stdin, stdout, stderr]) stream?.destroy();
   }
 }

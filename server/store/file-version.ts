@@ -2,8 +2,7 @@ import { readlinkSync, type Stats } from "node:fs";
 import { basename, parse } from "node:path";
 import { formatBytes } from "../../common/format-bytes.ts";
 import { BorError } from "../platform/errors.ts";
-import { Root } from "../platform/root.ts";
-import type { Place } from "../platform/tree.ts";
+import { type Place, Root } from "../platform/root.ts";
 import type { Version } from "./history.ts";
 
 /** Dependencies and caches can be made again. A repository is left out because reverting part of one would damage it. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Host } from "../../extensions/host.ts";
 import { BorError } from "../../platform/errors.ts";
 import { findProgram } from "../../platform/find-program.ts";
-import { runProgram } from "../../platform/process-tree.ts";
+import { runProgram } from "../../platform/run-program.ts";
 import { Root } from "../../platform/root.ts";
 import { removeTree } from "../../platform/tree.ts";
 import { makeFolder } from "../../store/disk.ts";

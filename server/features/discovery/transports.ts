@@ -84,7 +84,7 @@ async function post({ entry, host, context, body, timeoutMs }: Call): Promise<Bu
 }
 
 async function spawn({ entry, host, context, body, timeoutMs }: Call): Promise<Buffer> {
-  const { runProgram } = await import("../../platform/process-tree.ts");
+  const { runProgram } = await import("../../platform/run-program.ts");
   const [program = "", ...args] = entry.command ?? [];
   const { code, signal, stdout, stderr } = await runProgram(program, args, {
     cwd: resolve(host.paths.root, entry.cwd ?? "."),

@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
 import { BorError } from "../../platform/errors.ts";
 import { pathError } from "../../platform/path-errors.ts";
-import { type TreeEntry, walk } from "../../platform/tree.ts";
+import { type TreeEntry, walk } from "../../platform/walk.ts";
 import { NOISE } from "./protected.ts";
 import type { FileEntry, Listing } from "./types.ts";
 import type { Asker, Workspace } from "./workspace.ts";

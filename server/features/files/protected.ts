@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { BorError } from "../../platform/errors.ts";
 import { FolderMemo } from "../../platform/folder-memo.ts";
 import { Pace } from "../../platform/pace.ts";
-import type { Place } from "../../platform/tree.ts";
+import type { Place } from "../../platform/root.ts";
 
 const DATA_FOLDER_SIGNS = ["format.json", "files", "run"];
 const GIT_FOLDER_SIGNS = ["HEAD", "objects", "refs"];

@@ -117,7 +117,7 @@ async function documentText(source: Source, kind: FileKind, env: NodeJS.ProcessE
 async function pdfText({ fd, name, signal }: Source, env: NodeJS.ProcessEnv): Promise<string[] | FileKind> {
   const program = findProgram(["pdftotext"], env);
   if (!program) return { description: "a PDF document. Its text needs pdftotext, from the package poppler-utils" };
-  const { runProgram } = await import("../../platform/process-tree.ts");
+  const { runProgram } = await import("../../platform/run-program.ts");
   const limits = { timeoutMs: DOCUMENT_TIMEOUT_MS, maxBytes: MAX_DOCUMENT_BYTES };
   const args = ["-layout", "-enc", "UTF-8", "-", "-"];
   const { code, stdout, stderr } = await runProgram(program, args, { env: {}, input: fd, signal, ...limits });

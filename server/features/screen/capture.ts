@@ -2,7 +2,7 @@ import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { BorError } from "../../platform/errors.ts";
-import { runProgram } from "../../platform/process-tree.ts";
+import { runProgram } from "../../platform/run-program.ts";
 import { captureCommands, FILE } from "./tools.ts";
 
 /** What a tool needs to find the display. None of our keys is among it. */

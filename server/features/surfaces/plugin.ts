@@ -5,6 +5,7 @@ import { bridgeServices, topicKey } from "./bridge/services.ts";
 import { Briefings } from "./briefings.ts";
 import { codeServices } from "./code-services.ts";
 import { setUpFrames } from "./frame-routes.ts";
+import { guideService } from "./guide.ts";
 import { libraryServices } from "./library-services.ts";
 import type { Parts } from "./parts.ts";
 import { libraryNotes, surfacesSection } from "./prompt.ts";
@@ -36,6 +37,7 @@ export default function surfaces(bor: ExtensionApi): void {
         ...trashServices(parts),
         ...codeServices(parts),
         ...bridgeServices(parts),
+        guideService,
       );
       host.router.add(...bridgeRoutes(parts));
       setUpFrames(parts);

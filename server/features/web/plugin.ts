@@ -1,7 +1,7 @@
 import type { ExtensionApi } from "../../extensions/points.ts";
+import { apiIndex, apiService } from "./api-service.ts";
 import { fetchServices } from "./fetch-services.ts";
 import type { Fetcher } from "./fetcher.ts";
-import { apiIndex, referenceServices } from "./reference-services.ts";
 import { searchService } from "./search-service.ts";
 import { secretServices } from "./secret-services.ts";
 
@@ -12,7 +12,7 @@ export default function web(bor: ExtensionApi): void {
       let loaded: Promise<Fetcher> | undefined;
       const fetcher = (): Promise<Fetcher> =>
         (loaded ??= import("./fetcher.ts").then(({ Fetcher }) => new Fetcher(host)));
-      host.bus.register(...fetchServices(fetcher), searchService(host), ...secretServices(host), ...referenceServices);
+      host.bus.register(...fetchServices(fetcher), searchService(host), ...secretServices(host), apiService);
       host.harness.addPromptSection({ name: "apis", text: ({ small }) => (small ? undefined : apiIndex()) });
     },
   });

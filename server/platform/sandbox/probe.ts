@@ -1,7 +1,7 @@
 // Finds out whether a sandbox works here by starting one.
 import { readFileSync } from "node:fs";
 import { messageOf } from "../errors.ts";
-import { runProgram } from "../process-tree.ts";
+import { runProgram } from "../run-program.ts";
 import { followLinks } from "../root.ts";
 import { bubblewrapArguments } from "./bubblewrap.ts";
 import { planMounts } from "./mounts.ts";

@@ -8,7 +8,7 @@ import { BorError, messageOf, toBorError } from "../../platform/errors.ts";
 import { ifPresent } from "../../platform/path-errors.ts";
 import { followLinks, isInside, Root, readAt } from "../../platform/root.ts";
 import { encodeTarHeader, TAR_END, tarPadding } from "../../platform/tar.ts";
-import { type TreeEntry, walk } from "../../platform/tree.ts";
+import { type TreeEntry, walk } from "../../platform/walk.ts";
 import { type BackupRules, rulesFor, treatmentOf, withinPresence, withoutSecrets } from "./contents.ts";
 
 export interface BackupReport {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runProgram } from "../../server/platform/process-tree.ts";
+import { runProgram } from "../../server/platform/run-program.ts";
 import { cleanEnv } from "../support/cli.ts";
 import { uniqueSleep } from "../support/machine.ts";
 
