@@ -25,7 +25,7 @@ function run(name) {
   // An idle process may never collect these. From Node 21 on, their memory can be given back at once.
   for (const bytes of [source, cachedData]) if (bytes?.length > Buffer.poolSize) bytes.buffer.transfer?.(0);
   scripts.set(name, script);
-  script.runInThisContext()(require, dist, link);
+  script.runInThisContext()(process.getBuiltinModule, dist, link);
 }
 
 /** A cache fits one version of Node, so a package holds none, and the first run on a version makes them for the next. */

@@ -6,6 +6,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { build } from "esbuild";
 
 const MAIN = "server/main.ts";
+const LENDER = "lender:";
 /** The lazy modules on the way to a first reply. `bin/warm-up.cjs` warns if that way ever leads into `rest`. */
 const ALSO_IN_CORE = [
   "server/cli/start.ts",
@@ -33,7 +34,7 @@ export const forNode = {
 };
 
 const pathFrom = (folder, name) => relative(".", resolve(folder, name)).replaceAll(sep, "/");
-const tableOf = (paths, load) => `{${[...paths].map((path) => `"${path}": () => ${load}("./${path}")`).join()}}`;
+const tableOf = (paths, load) => `{${[...paths].map((path) => `"${path}": () => ${load(path)}`).join()}}`;
 
 export async function buildServer() {
   const { inputs } = (await build({ ...forNode, entryPoints: [MAIN], write: false, metafile: true })).metafile;
@@ -53,20 +54,21 @@ export async function buildServer() {
       .filter((path) => !core.has(path)),
   );
 
-  const borrowing = await borrowsFromCore(shared);
+  const exportsOf = await exportsBy(shared);
+  const lenders = tableOf(shared, (path) => `require("${LENDER}${path}")`);
   await Promise.all([
-    buildScript("core", `__link.core = ${tableOf(shared, "require")}; require("./${MAIN}");`, callsIntoRest(lazy)),
-    buildScript("rest", `__link.rest = ${tableOf(lazy, "import")};`, borrowing),
+    buildScript("core", `__link.core = ${lenders}; require("./${MAIN}");`, [lends(exportsOf), callsIntoRest(lazy)]),
+    buildScript("rest", `__link.rest = ${tableOf(lazy, (path) => `import("./${path}")`)};`, [borrows(exportsOf)]),
   ]);
 }
 
 /** Each script is one function expression, in ASCII, since the loader reads one byte as one character. */
-async function buildScript(name, contents, setup) {
+async function buildScript(name, contents, setups) {
   const { outputFiles } = await build({
     ...forNode,
     stdin: { contents, resolveDir: "." },
     write: false,
-    plugins: [{ name, setup }],
+    plugins: setups.map((setup) => ({ name, setup })),
   });
   // esbuild escapes everything but regular expressions.
   const ascii = outputFiles[0].text.replace(
@@ -87,10 +89,25 @@ function callsIntoRest(lazy) {
     }));
 }
 
-async function borrowsFromCore(shared) {
-  const alone = { entryPoints: [...shared], outdir: "dist", format: "esm", write: false, metafile: true };
+async function exportsBy(paths) {
+  const alone = { entryPoints: [...paths], outdir: "dist", format: "esm", write: false, metafile: true };
   const outputs = Object.values((await build(alone)).metafile.outputs);
-  const exportsOf = new Map(outputs.map(({ entryPoint, exports }) => [entryPoint, exports]));
+  return new Map(outputs.map(({ entryPoint, exports }) => [entryPoint, exports]));
+}
+
+/** A lender hands a module's exports over when asked. To `require` the module itself would build them all at each start. */
+function lends(exportsOf) {
+  return (plugin) => {
+    plugin.onResolve({ filter: new RegExp(`^${LENDER}`) }, ({ path }) => ({ path: `${path}.js`, namespace: "lender" }));
+    plugin.onLoad({ filter: /./, namespace: "lender" }, ({ path }) => {
+      const lent = path.slice(LENDER.length, -".js".length);
+      const fields = exportsOf.get(lent).map((name) => `${name}: all.${name}`);
+      return { resolveDir: ".", contents: `import * as all from "./${lent}"; module.exports = {${fields.join()}};` };
+    });
+  };
+}
+
+function borrows(exportsOf) {
   return (plugin) =>
     plugin.onLoad({ filter: /\.ts$/ }, ({ path }) => {
       const borrowed = pathFrom(".", path);

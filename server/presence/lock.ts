@@ -30,10 +30,10 @@ export async function acquireLock(dataDir: string): Promise<Lock | undefined> {
   makeFolder(folder);
   chmodSync(folder, 0o700);
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const holder = await connectToHolder(dataDir);
-    if (holder) return void holder.destroy();
     const lock = await contend(folder);
     if (lock) return lock;
+    const holder = await connectToHolder(dataDir);
+    if (holder) return void holder.destroy();
     await sleep(systemClock, 5 + Math.random() * 45);
   }
   throw new BorError("conflict", `Other processes keep contending for ${dataDir}. Try again.`);
