@@ -17,17 +17,14 @@ async function confirmDelete(chatId: string, title: string): Promise<void> {
   saveDraftFiles(chatId, []);
 }
 
+export function askForTitle(chatId: string, title?: string): Promise<unknown> {
+  const onSubmit = (text: string): Promise<unknown> => renameChat(chatId, text);
+  return promptDialog({ title: "Rename this chat", label: "Title", value: title, action: "Rename", onSubmit });
+}
+
 export function chatMenu(chatId: string, title: string): MenuItem[] {
-  const rename = (): Promise<unknown> =>
-    promptDialog({
-      title: "Rename this chat",
-      label: "Title",
-      value: title,
-      action: "Rename",
-      onSubmit: (text) => renameChat(chatId, text),
-    });
   return [
-    { label: "Rename", icon: "edit", run: rename },
+    { label: "Rename", icon: "edit", run: () => askForTitle(chatId, title) },
     { label: "Export as Markdown", icon: "download", run: () => exportChat(chatId) },
     { label: "Delete", icon: "trash", danger: true, run: () => confirmDelete(chatId, title) },
   ];

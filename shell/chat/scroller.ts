@@ -36,12 +36,17 @@ export function followingScroller(range: TurnRange, children: Child): Scroller {
     anchor = part && { part, top: topOf(part) };
   }
 
-  /** Only the reader's moves count. Content that grows also leaves the end, so it takes a move upward to leave it. */
+  /** Content that grows also leaves the end, so it takes a move upward to leave it. */
   function noteScroll(): void {
-    if (element.scrollTop === lastTop) return;
     showsEnd.set(isAtEnd());
     follow(isAtEnd() || (isFollowing.get() && element.scrollTop > lastTop));
     lastTop = element.scrollTop;
+  }
+
+  function onscroll(): void {
+    // The moves of `keepPlace` are not the reader's.
+    if (element.scrollTop === lastTop) return;
+    noteScroll();
     if (element.scrollTop < FILL_WITHIN_PX) range.showEarlier();
     if (leftBelow() < FILL_WITHIN_PX) range.showLater();
   }
@@ -62,7 +67,7 @@ export function followingScroller(range: TurnRange, children: Child): Scroller {
       role: "region",
       ariaLabel: "Conversation",
       tabIndex: 0,
-      onscroll: noteScroll,
+      onscroll,
       onwheel: (event) => event.deltaY < 0 && element.scrollTop > 0 && isFollowing.get() && follow(false),
       onclick: ({ target }) => target instanceof Element && target.closest(".fold-line") && follow(isAtEnd()),
     },

@@ -27,6 +27,8 @@ const counts = once(() => new Intl.NumberFormat("en", { notation: "compact", max
 const formatWith = (format: Intl.DateTimeFormat, at: Instant): string =>
   Number.isNaN(new Date(at).getTime()) ? "an unknown time" : format.format(new Date(at));
 
+export const deviceZone = (): string => dateTimes().resolvedOptions().timeZone;
+
 export function formatDateTime(at: Instant): string {
   return formatWith(dateTimes(), at);
 }

@@ -92,7 +92,7 @@ function Palette(pick: (entry: PaletteEntry) => void): HTMLElement {
     role: "combobox",
     ariaLabel: "Search",
     ariaExpanded: () => String(entries().length > 0),
-    placeholder: "Search apps, chats, files and settings",
+    placeholder: "Apps, chats, files and settings",
     attrs: list.fieldAttrs,
     oninput: () => query.set(field.value.trim()),
     onkeydown: (event) => list.takeKey(event),

@@ -1,3 +1,4 @@
+import { deviceZone } from "../controls/format.ts";
 import { Lazy, RemoteView } from "../controls/remote-view.ts";
 import { attempt } from "../controls/toast.ts";
 import { offered } from "../feature.ts";
@@ -49,6 +50,6 @@ function followConfig(): void {
     // The presence may run on a server in another zone than its owner's.
     if (known.timeZone || hasSentZone) return;
     hasSentZone = true;
-    void attempt(() => patchConfig({ timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone }));
+    void attempt(() => patchConfig({ timeZone: deviceZone() }));
   });
 }

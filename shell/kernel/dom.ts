@@ -149,9 +149,11 @@ export function each<T>(
     const wanted = new Map(items().map((item) => [keyOf(item), item]));
     for (const [key, row] of rows) if (!wanted.has(key)) drop(key, row);
     let previous: ChildNode = start;
+    let built = 0;
     for (const [key, item] of wanted) {
       let row = rows.get(key);
-      if (!(row && sameData(row.item, item)) && hasRoom()) {
+      // One row is always built, so that a large drawing elsewhere never holds back a toast or an approval.
+      if (!(row && sameData(row.item, item)) && (built++ === 0 || hasRoom())) {
         if (row) drop(key, row);
         row = buildRow(item, view);
         rows.set(key, row);

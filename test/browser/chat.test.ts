@@ -218,6 +218,10 @@ test("names and commands are completed, and a path is no command", async () => {
   await texts(page, ".speaker").toEqual(["Scout"]);
   await page.keyboard.type("/ren\nField notes\n");
   await page.getByRole("heading", { name: "Field notes" }).waitFor();
+  await sendMessage(page, "/rename");
+  await page.getByLabel("Title").fill("Scouting");
+  await page.keyboard.press("Enter");
+  await page.getByRole("heading", { name: "Scouting" }).waitFor();
   await sendMessage(page, "/etc/hosts is what?");
   await page.getByText("A file.").waitFor();
   expect(bor.model.requests).toHaveLength(2);

@@ -1,5 +1,5 @@
 import { regenerate } from "../../chat/actions.ts";
-import { exportChat } from "../../chat/chat-menu.ts";
+import { askForTitle, exportChat } from "../../chat/chat-menu.ts";
 import { renameChat, stopTurn } from "../../chat/store.ts";
 import type { ShellFeature, SlashCommand } from "../../feature.ts";
 import { openChat } from "../../navigation.ts";
@@ -22,7 +22,12 @@ export const chat: ShellFeature = {
       description: "Answer the last message again",
       run: inChat(regenerate),
     },
-    { name: "rename", description: "Give this chat a title", argument: "title", run: inChat(renameChat) },
+    {
+      name: "rename",
+      description: "Give this chat a title",
+      argument: "title",
+      run: inChat((chatId, title) => (title ? renameChat(chatId, title) : askForTitle(chatId))),
+    },
     { name: "export", description: "Save this chat as Markdown", run: inChat(exportChat) },
   ],
   toolCards: [

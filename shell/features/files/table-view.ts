@@ -59,7 +59,7 @@ export function TableView(text: string, knownDelimiter?: string): Child {
     h(
       "div",
       { className: "files-foot row wrap" },
-      h("span", { className: "hint grow" }, extent),
+      h("span", { className: "hint file-extent" }, extent),
       when(isPaged, Pager),
       Segmented({
         label: "Delimiter",

@@ -3,6 +3,7 @@ import { isObject, type JsonObject, own } from "../../../common/json-value.ts";
 import { mcpModelView } from "../../../common/mcp-content.ts";
 import type { AppView } from "../../../server/features/mcp/views.ts";
 import { sendToChat } from "../../chat/actions.ts";
+import { deviceZone } from "../../controls/format.ts";
 import { h } from "../../kernel/dom.ts";
 import { api, messageOf } from "../../link/api.ts";
 import { appearance } from "../../link/appearance.ts";
@@ -71,7 +72,7 @@ export function appHost({
         availableDisplayModes: ["inline"],
         containerDimensions: { maxHeight: MAX_HEIGHT },
         locale: navigator.language,
-        timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+        timeZone: deviceZone(),
         platform: "web",
       },
     }),

@@ -72,7 +72,8 @@ function Meter(label: string, amounts: () => [number | null, number], format: (a
       "p",
       {},
       h("strong", {}, () => (used() === null ? "Unknown" : format(used() ?? 0))),
-      h("span", { className: "muted" }, () => ` of ${format(limit())}`),
+      " ",
+      h("span", { className: "muted" }, () => `of ${format(limit())}`),
     ),
     h("progress", { ariaLabel: label, value: share }),
   );
@@ -89,7 +90,7 @@ function BudgetForm(saved: UsageView["budget"]): HTMLElement {
     { onSubmit: save },
     h(
       "div",
-      { className: "row wrap budget-fields" },
+      { className: "row wrap" },
       TextField({ label: "US dollars a day", value: usd, step: "any", ...amount }),
       TextField({ label: "Tokens a day", value: tokens, ...amount }),
       Button({ label: "Save", variant: "primary", submit: true }),

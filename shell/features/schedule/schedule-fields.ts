@@ -1,6 +1,7 @@
 // The "when" of the job editor. The common schedules get plain fields, and any other is edited as cron.
 import type { Schedule } from "../../../server/features/cron/job.ts";
 import { Select, TextField } from "../../controls/fields.ts";
+import { deviceZone } from "../../controls/format.ts";
 import { type Child, h, when } from "../../kernel/dom.ts";
 import { state } from "../../kernel/reactive.ts";
 import { config } from "../../link/config.ts";
@@ -59,12 +60,14 @@ function fieldsOf(given: Schedule | undefined) {
     unit: state(unit),
     cron: state(cron),
     event: state(event),
-    timeZone: timeZone ?? config.value()?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+    timeZone: timeZone ?? config.value()?.timeZone ?? deviceZone(),
   };
 }
 
 export function scheduleFields(given: Schedule | undefined): { view: Child; read: () => Schedule } {
   const { kind, at, time, days, count, unit, cron, event, timeZone } = fieldsOf(given);
+  // The browser reads a date and time in its own zone, while the preview is in the presence's.
+  const zoneHint = timeZone !== deviceZone() && `In this device's zone, ${deviceZone()}.`;
   const readers: Record<keyof typeof KINDS, () => Schedule> = {
     once: () => ({ at: new Date(at.get()).toJSON() ?? at.get() }),
     daily: () => ({ cron: `${time.get().split(":").map(Number).reverse().join(" ")} * * ${days.get()}`, timeZone }),
@@ -73,7 +76,8 @@ export function scheduleFields(given: Schedule | undefined): { view: Child; read
     event: () => ({ event: event.get().trim() }),
   };
   const views: Record<keyof typeof KINDS, () => Child> = {
-    once: () => TextField({ label: "Date and time", type: "datetime-local", value: at, required: true }),
+    once: () =>
+      TextField({ label: "Date and time", type: "datetime-local", value: at, required: true, hint: zoneHint }),
     daily: () => [
       Select<string>({ label: "Days", value: days, options: optionsOf(DAYS) }),
       TextField({ label: "Time", type: "time", value: time, required: true }),

@@ -1,5 +1,5 @@
 import type { Grant } from "../../../server/bus/grants.ts";
-import { type JobView } from "../../../server/features/cron/views.ts";
+import type { JobView } from "../../../server/features/cron/views.ts";
 import { withCode } from "../../controls/approval-card.ts";
 import { Button } from "../../controls/button.ts";
 import { Time } from "../../controls/format.ts";
@@ -10,7 +10,7 @@ import { surfaceTitle } from "../../frame/askers.ts";
 import { type Child, h } from "../../kernel/dom.ts";
 import { presenceName } from "../../link/config.ts";
 import { loadGrants, revokeGrant } from "../../link/grants.ts";
-import { type Remote } from "../../link/remote.ts";
+import type { Remote } from "../../link/remote.ts";
 import { loadJobs } from "../schedule/store.ts";
 
 function holderOf(subject: string, jobs: Remote<JobView[]>): { icon: IconName; name: string } {
