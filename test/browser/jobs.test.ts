@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { allowing, startSource, withJobs } from "../features/cron/support.ts";
-import { accessibilityFaults, openApp, openShell, PHONE, sendMessage } from "../support/browser.ts";
+import { accessibilityFaults, openApp, openSettings, openShell, PHONE, sendMessage } from "../support/browser.ts";
 import { calls, says } from "../support/presence.ts";
 import { startWithSurfaces } from "../support/surfaces.ts";
 
@@ -37,6 +37,7 @@ test("an app schedules a job, which changes the app's state and notifies, and bo
   await app.getByText("Price 80").waitFor();
   for (const name of ["Watching", "The price moved"]) await inbox.getByRole("article", { name }).waitFor();
   await inbox.getByText("2 unread").waitFor();
+  await inbox.getByRole("article", { name: "Watching" }).getByText("· Prices").waitFor();
 });
 
 test("the Schedule app makes a job in the browser's zone, runs, pauses, edits and deletes it", async () => {
@@ -160,4 +161,12 @@ test("a job's card opens it again after the owner has gone back to the list", as
     await click(app, "All jobs");
     await expect.poll(() => app.locator(".list-title").allTextContents()).toEqual(["Stretch "]);
   }
+});
+
+test("a job's grant is listed under the job's name", async () => {
+  const bor = await start();
+  const job = { name: "Briefing", schedule: { cron: "0 7 * * *" }, action: { prompt: "Brief me." } };
+  await bor.api("POST", "/api/cron", { ...job, permissions: { hosts: ["example.com"] } });
+  const grants = await openSettings(await openShell(bor), "Grants");
+  await expect.poll(() => grants.locator(".list-row").first().textContent()).toContain("The job “Briefing”");
 });

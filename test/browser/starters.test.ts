@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { accessibilityFaults, openShell } from "../support/browser.ts";
 import { PROJECT_ROOT } from "../support/cli.ts";
+import { showApp } from "../support/surface-frames.ts";
 import { startWithSurfaces } from "../support/surfaces.ts";
 
 /** Opens a surface's window in the shell, and gives its frame. */
@@ -162,4 +163,11 @@ test("the guide's example works, its icons exist, and charts give their values t
   await draw({ type: "donut", values: [] });
   await app.getByText("No data yet").waitFor();
   await expect(draw({ type: "pie", values: [1] })).rejects.toThrow("kit.chart takes");
+});
+
+test("the kit's toast lies in the top layer, where an open dialog does not cover it", async () => {
+  const html = `<!doctype html><dialog>Edit</dialog>
+    <script>document.querySelector("dialog").showModal(); kit.toast("Not saved.");</script>`;
+  const { frame } = await showApp(await startWithSurfaces(), { html });
+  expect(await frame.evaluate(() => document.querySelector(":popover-open")?.textContent)).toBe("Not saved.");
 });
