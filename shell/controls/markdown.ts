@@ -4,7 +4,7 @@ import type { MarkdownNode } from "../../common/markdown/nodes.ts";
 import { MarkdownStream } from "../../common/markdown/parse.ts";
 import { TAGS } from "../../common/markdown/tags.ts";
 import { h, type Live, read } from "../kernel/dom.ts";
-import { inSteps, type Steps, spendOnText } from "../kernel/pace.ts";
+import { inSteps, spend, spendOnText, type Steps } from "../kernel/pace.ts";
 import { childScope, derived, state } from "../kernel/reactive.ts";
 import { sameData } from "../kernel/same-data.ts";
 import { homePathOf } from "../link/paths.ts";
@@ -41,6 +41,8 @@ export interface MarkdownOptions {
 }
 
 const CHARACTERS_PER_STEP = 4000;
+/** In elements: a node that changes is laid out again, whole. */
+const COST_OF_A_CHANGE = 3;
 const HEADINGS = ["h2", "h3", "h4", "h5", "h6"] as const;
 
 export function Markdown(text: Live<string>, { isStreaming, folder = "" }: MarkdownOptions = {}): HTMLElement {
@@ -85,7 +87,7 @@ function* patch({ parent, drawn, draw }: Target, nodes: readonly MarkdownNode[])
     if ("text" in node) view.setText?.(node.text);
     if ("children" in node && view.inner)
       yield* patch({ parent: view.inner, drawn: view.children, draw }, node.children);
-    yield;
+    yield spend(view === old ? COST_OF_A_CHANGE : 0);
   }
   for (const gone of drawn.splice(nodes.length)) gone.dom.remove();
 }
