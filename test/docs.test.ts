@@ -14,7 +14,7 @@ import { statelessServer } from "./features/mcp/servers/stateless.mjs";
 import { local, NO_REGISTRY } from "./features/mcp/support.ts";
 import { tempFolder } from "./support/cleanup.ts";
 import { BOR, cleanEnv, PROJECT_ROOT, spawnBor } from "./support/cli.ts";
-import { blocks, example, FENCE, read } from "./support/examples.ts";
+import { blocks, example, examples, FENCE, read } from "./support/examples.ts";
 import { calls, says, startModel } from "./support/model.ts";
 import { prepareFolder, startPresence, writeFiles } from "./support/presence.ts";
 import { startServer } from "./support/server.ts";
@@ -54,13 +54,19 @@ test("every link between pages leads to a file, and to a heading in it", () => {
   expect(DOCS.filter((name) => !read("README.md").includes(`(docs/${name})`))).toEqual([]);
 });
 
-test("every JSON example parses, and those of the config have no fault", () => {
+test("every JSON example parses, and a presence starts on each config with no warning", async () => {
   const values = PAGES.flatMap((page) => blocks(page, "json")).map((code) => JSON.parse(code));
   const configs = values.filter(
     (value) => !value.schedule && Object.keys(value).some((key) => key in configSchema.properties),
   );
   expect(configs.length).toBeGreaterThan(10);
   expect(configs.flatMap((config) => findFaults(configSchema, config))).toEqual([]);
+  // A channel would dial its real service.
+  for (const config of configs.filter(({ channels }) => !channels)) {
+    const bor = await startPresence({ config, files: examples("greet", "volatile-chats") });
+    expect((await bor.api("GET", "/api/status")).warnings).toEqual([]);
+    expect((await bor.stop()).stderr, JSON.stringify(config)).toBe("");
+  }
 });
 
 test("the examples of stored files and of a job are taken as they stand", async () => {
