@@ -9,7 +9,5 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 15_000 } },
     maxWorkers: 2,
-    // The tests drive real processes and browsers. A retry is named in the output, and is a race to mend.
-    retry: process.env.CI ? 1 : 0,
   },
 });
