@@ -35,6 +35,8 @@ const MAX_STREAM_CHARACTERS = 256 * 1024 * 1024;
 const KEPT_OPENING_CHARACTERS = 4096;
 /** The start of a read shows how the rest can be joined. Nothing is learned until this much has come, so a first token never waits. */
 const LESSON_CHARACTERS = 1024;
+/** A read this long is mostly followed by more at once, and those are better taken with it. */
+const FULL_READ_CHARACTERS = 32 * 1024;
 /** How long a server may keep its response open after the last frame. Until then the connection can be used again. */
 const LINGER_MS = 1000;
 
@@ -113,8 +115,12 @@ function readUntil(response: IncomingMessage, take: (text: string) => boolean): 
   return new Promise((resolve, reject) => {
     let waiting = "";
     function collect(text: string): void {
-      if (waiting === "") void Promise.resolve().then(takeWaiting);
+      if (waiting === "") void Promise.resolve().then(afterRead);
       waiting += text;
+    }
+    function afterRead(): void {
+      if (waiting.length < FULL_READ_CHARACTERS) takeWaiting();
+      else setImmediate(takeWaiting);
     }
     function takeWaiting(): void {
       const text = waiting;
