@@ -1,13 +1,16 @@
 // Each check stands alone as far as it can, since the doctor is called when something is broken.
 import { accessSync, constants, existsSync, statfsSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { formatBytes } from "../../common/format-bytes.ts";
 import { engines } from "../../package.json";
 import type { CheckView, ModelsView } from "../features/models/views.ts";
 import type { Status } from "../features/system/presence.ts";
+import { Chromium } from "../platform/chromium/chromium.ts";
 import { browserStatus } from "../platform/chromium/find.ts";
 import { systemClock } from "../platform/clock.ts";
 import { messageOf } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
 import { didYouMean } from "../platform/nearest.ts";
 import { probeSandbox } from "../platform/sandbox/probe.ts";
 import { checkFormat } from "../presence/format.ts";
@@ -40,7 +43,7 @@ export async function examine(given: NodeJS.ProcessEnv): Promise<Check[]> {
     { name: "Config", ...config },
     { name: "Provider", ...provider },
     { name: "Sandbox", ...(await checkSandbox(env)) },
-    { name: "Browser", ...checkBrowser(env) },
+    { name: "Browser", ...(await checkBrowser(env)) },
   ];
 }
 
@@ -119,8 +122,15 @@ async function checkSandbox(env: NodeJS.ProcessEnv): Promise<Finding> {
   return { status: "warning", detail: "None works here, so every command asks.", fix };
 }
 
-function checkBrowser(env: NodeJS.ProcessEnv): Finding {
+async function checkBrowser(env: NodeJS.ProcessEnv): Promise<Finding> {
   const { path, fix } = browserStatus(env);
-  if (path) return { status: "ok", detail: path };
-  return { status: "warning", detail: "None was found, so there is no browser tool and new apps are not tried.", fix };
+  const loss = "there is no browser tool and new apps are not tried.";
+  if (!path) return { status: "warning", detail: `None was found, so ${loss}`, fix };
+  try {
+    await (await Chromium.launch({ env, profile: join(tmpdir(), newId("bor-doctor")) })).close();
+    return { status: "ok", detail: path };
+  } catch (error) {
+    const advice = "Mend it, or name another with BOR_CHROMIUM. In a container, see docs/deploy.md.";
+    return { status: "warning", detail: `${messageOf(error)} So ${loss}`, fix: advice };
+  }
 }

@@ -50,6 +50,11 @@ test("a slip in a key, a missing sandbox and a missing browser are warnings with
   });
 });
 
+test("a browser that is there but does not start is a warning", async () => {
+  const { Browser } = await examine(await prepareFolder({ model: [] }), { env: { BOR_CHROMIUM: "/bin/false" } });
+  expect(Browser).toMatchObject({ status: "warning", detail: expect.stringContaining("/bin/false did not start") });
+});
+
 test("no model, a wrong key and a dead provider each fail with the cause, and the key is not shown", async () => {
   const using = async (baseUrl) => {
     const config = {
