@@ -23,6 +23,11 @@ export interface Passage {
   rendered?: Rendered;
 }
 
+/** What the next message follows, once it is stored together with `entries`. */
+export interface Outlook extends Pick<Chat, "passages" | "notes"> {
+  entries?: Entry[];
+}
+
 /** The part of a chat that a model gets: the last summary and all since. Memory changes only after the store has. */
 export class Chat {
   readonly id: string;
@@ -49,9 +54,9 @@ export class Chat {
     this.#store = store;
   }
 
-  /** Reads back only as far as the last summary reaches. */
-  async load(): Promise<void> {
-    const isLive = rewindFilter();
+  /** Reads back only as far as the last summary reaches. `rewoundTo` reads as if a rewind had just been stored. */
+  async load(rewoundTo?: string): Promise<void> {
+    const isLive = rewindFilter(rewoundTo);
     const entries: Entry[] = [];
     let header: Header | undefined;
     let summary: { through: string; text: string } | undefined;
@@ -77,9 +82,15 @@ export class Chat {
     return this.#writes.run(() => this.#write([{ ...this.existing(), ...change }, ...entries]));
   }
 
-  /** Hides that message and all that followed it. The notes that it took along wait again, beside those that waited. */
-  rewind(to: string): Promise<void> {
-    return this.append({ type: "rewind", to }, ...this.notes.map((text) => ({ type: "note" as const, text })));
+  /**
+   * Plans to hide that message and all that followed it. The notes that it took along wait again, beside those that
+   * waited. It stores nothing, so that nothing is hidden unless the message that takes its place is stored too.
+   */
+  async planRewind(to: string): Promise<Outlook> {
+    const earlier = new Chat(this.id, this.#store);
+    await earlier.load(to);
+    const entries: Entry[] = [{ type: "rewind", to }, ...this.notes.map((text) => ({ type: "note" as const, text }))];
+    return { entries, passages: earlier.passages, notes: [...earlier.notes, ...this.notes] };
   }
 
   remove(): Promise<void> {

@@ -2,14 +2,14 @@
 import type { ModelView, TurnScope } from "../bus/service.ts";
 import { isoNow } from "../platform/clock.ts";
 import { toBorError } from "../platform/errors.ts";
-import type { Chat } from "./chat.ts";
+import type { Chat, Outlook } from "./chat.ts";
 import { clockNote } from "./clock-note.ts";
 import type { LiveTurn } from "./live-turn.ts";
 import { readAttachments } from "./media.ts";
 import type { Prompts } from "./prompts.ts";
 import type { Rights } from "./rights.ts";
 import { clip } from "./tokens.ts";
-import type { UserEntry } from "./transcript.ts";
+import type { Entry, UserEntry } from "./transcript.ts";
 import type { AgentKernel, InterceptedTurn, Mail, TurnInterceptor, TurnOutcome } from "./types.ts";
 
 /** Mail whose id, actor and chat are settled. */
@@ -78,21 +78,21 @@ export class Intake {
       throw toBorError(cause);
     }
     const files = letter.files ?? (mail.attachments && (await readAttachments(this.#kernel, mail.attachments)));
-    if (mail.replaces) await chat.rewind(mail.replaces);
-    const last = chat.passages.at(-1)?.message;
+    const outlook: Outlook = mail.replaces ? await chat.planRewind(mail.replaces) : chat;
+    const last = outlook.passages.at(-1)?.message;
     const notes = [
       clockNote(clock.now(), config.current.timeZone),
       !mail.byOwner && `Sent by ${mail.from}, not typed by the owner.`,
       last?.type === "assistant" && last.partial && CUT_OFF,
       files?.text,
-      ...chat.notes,
+      ...outlook.notes,
     ].filter((note): note is string => Boolean(note));
     const entry = this.#entryFor(mail, turn.id);
     entry.text = String(seen.text);
     entry.notes = notes;
     entry.media = files?.media;
     entry.added = added.length > 0 ? { epoch, notes: added } : undefined;
-    await this.#store(letter, chat, entry);
+    await this.#store(letter, chat, entry, outlook.entries);
     return seen;
   }
 
@@ -124,14 +124,14 @@ export class Intake {
     return { type: "user", id, turnId, at: isoNow(this.#kernel.clock), actor, from, byOwner, text, typed, attachments };
   }
 
-  async #store(letter: Letter, chat: Chat, entry: UserEntry): Promise<void> {
+  async #store(letter: Letter, chat: Chat, entry: UserEntry, before: Entry[] = []): Promise<void> {
     const { mail, parentId } = letter;
     if (!chat.header) {
       const title = mail.title ?? (entry.withheld ? "Untitled" : titleFor(entry));
       const actor = mail.chatActor ?? mail.actor;
       await chat.append({ type: "header", title, actor, createdAt: entry.at, hidden: mail.hidden, parentId }, entry);
-    } else if (chat.header.hidden && mail.byOwner && !mail.hidden) await chat.amend({ hidden: undefined }, entry);
-    else await chat.append(entry);
+    } else if (chat.header.hidden && mail.byOwner && !mail.hidden) await chat.amend({ hidden: undefined }, ...before, entry);
+    else await chat.append(...before, entry);
     letter.isStored = true;
   }
 }

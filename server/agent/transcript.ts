@@ -126,8 +126,8 @@ export function parseEntry(value: unknown, source: string): Entry {
 }
 
 /** Makes a filter for entries read newest first, which drops those that a rewind has hidden. */
-export function rewindFilter(): (entry: Entry) => boolean {
-  let skippingTo: string | undefined;
+export function rewindFilter(rewoundTo?: string): (entry: Entry) => boolean {
+  let skippingTo = rewoundTo;
   return (entry) => {
     if (entry.type === "header") return true;
     if (skippingTo === undefined) {

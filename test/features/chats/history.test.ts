@@ -86,6 +86,25 @@ test("a regeneration keeps the notes for the model, however often, and may use a
   expect(lastSent(bor).messages.at(-1).text).not.toContain("is gone");
 });
 
+test("an edit that cannot be stored hides nothing", async () => {
+  const store = `export default (bor) => bor.register("chatStore", "tight", { create() {
+    const kept = [];
+    return { ids: () => (kept.length > 0 ? ["c"] : []), newestFirst: () => kept.toReversed(), remove() {}, append(_id, entries) {
+      if (entries.some(({ text }) => text === "watermelon")) throw new Error("There is no room.");
+      kept.push(...entries);
+    } };
+  } });`;
+  const bor = await startPresence({
+    model: echo,
+    files: { "extensions/tight.mjs": store },
+    config: { harness: { chatStore: "tight" } },
+  });
+  for (const word of ["apple", "banana"]) await bor.chat(word, { chatId: "c" });
+  const { messages } = await bor.api("GET", "/api/chats/c");
+  expect((await bor.chat("watermelon", { chatId: "c", replaces: messages[0].id })).done.reason).toBe("failed");
+  expect(await texts(bor, "c")).toEqual(["apple", "Re: apple", "banana", "Re: banana"]);
+});
+
 test("an edit from before a summary brings the earlier messages back in its place", async () => {
   const bor = await startPresence({
     model: () => says("OK."),
