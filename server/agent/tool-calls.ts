@@ -77,6 +77,7 @@ async function finish(planned: Plan, site: CallSite): Promise<Finished> {
     const card = (JSON.stringify(result)?.length ?? 0) <= MAX_CARD_CHARACTERS ? result : undefined;
     outcome = { ok: true, text: clip(text, MAX_STORED_TEXT_BYTES) || "(empty)", result: card, media };
   } catch (cause) {
+    result = undefined; // It may be the cause, as one that is not JSON is.
     const error = toBorError(cause).toJSON();
     outcome = { ok: false, text: `Error (${error.code}): ${error.message}`, error };
   }

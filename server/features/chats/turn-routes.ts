@@ -9,6 +9,7 @@ import type { Exchange, Route } from "../../http/router.ts";
 import { openSse, sseFrame } from "../../http/sse.ts";
 import { BorError } from "../../platform/errors.ts";
 import { mergePatch } from "../../platform/json.ts";
+import type { Log } from "../../platform/log.ts";
 
 const chatBody = s.object({
   message: s.string(),
@@ -27,12 +28,12 @@ const resendBody = s.partial({ model: s.string({ minLength: 1 }) });
 
 const FROM_OWNER = { from: "client@api", byOwner: true, attendance: "present" } as const;
 
-export function turnRoutes({ harness }: Host): Route[] {
+export function turnRoutes({ harness, log }: Host): Route[] {
   const resending = () => import("./resend.ts");
   const answer = async (
     response: ServerResponse,
     mail: Omit<Mail, keyof typeof FROM_OWNER> & Partial<Mail>,
-  ): Promise<void> => stream(await harness.post({ ...FROM_OWNER, ...mail }), response);
+  ): Promise<void> => stream(await harness.post({ ...FROM_OWNER, ...mail }), response, { log });
   async function resend(what: "lastRequest" | "continuation", { params, json, response }: Exchange): Promise<void> {
     const { model } = parse(resendBody, await json(), "The request body");
     await answer(response, { ...(await (await resending())[what](harness, params.id ?? "")), model });
@@ -66,7 +67,7 @@ export function turnRoutes({ harness }: Host): Route[] {
       spec: "GET /api/chats/:id/events",
       async handle({ params: { id = "" }, request, response }) {
         const turn = harness.latest(id);
-        if (turn) return stream(turn, response, Number(request.headers["last-event-id"]) || 0);
+        if (turn) return stream(turn, response, { log, afterId: Number(request.headers["last-event-id"]) || 0 });
         const { readChat } = await import("./read-chat.ts");
         const { id: _turnId, ...ending } = (await readChat(harness, id)).turns.at(-1) ?? {};
         openSse(response)(sseFrame({ type: "done", ...ending }, 0));
@@ -80,7 +81,7 @@ export function turnRoutes({ harness }: Host): Route[] {
  * Events leave in batches, after the work in hand, so that sending them never delays a request to the model. The first
  * text is the exception: it leaves at once.
  */
-function stream(turn: Turn, response: ServerResponse, afterId = 0): void {
+function stream(turn: Turn, response: ServerResponse, { log, afterId }: { log: Log; afterId?: number }): void {
   let write: ((frames: string) => void) | undefined;
   let waiting: NumberedEvent[] = [];
   let isTextFlowing = false;
@@ -88,7 +89,14 @@ function stream(turn: Turn, response: ServerResponse, afterId = 0): void {
   function takeFrames(): string {
     clearImmediate(batch);
     let frames = "";
-    for (const { id, event } of waiting) frames += sseFrame(event, id);
+    for (const { id, event } of waiting) {
+      try {
+        frames += sseFrame(event, id);
+      } catch (error) {
+        // An extension can put anything in an event, and a throw from a batch would end the process.
+        log.warn(`A turn's "${event.type}" event is not JSON, and was left out`, error);
+      }
+    }
     waiting = [];
     batch = undefined;
     return frames;
