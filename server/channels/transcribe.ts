@@ -6,6 +6,7 @@ import { withRetry } from "../platform/retry.ts";
 import { withinTime } from "../platform/within-time.ts";
 import { connect, isLocal, splitModel } from "../providers/endpoints.ts";
 import { bearer, requestJson } from "../providers/protocols/http.ts";
+import { soundUsage } from "../providers/reported-usage.ts";
 
 interface Transcript {
   text?: unknown;
@@ -39,12 +40,13 @@ export async function transcribe(host: Host, listen: () => Promise<Upload>, stop
   const ask = () => withinTime(limit, (signal) => requestJson<Transcript>({ endpoint, signal }, request));
   const { text, usage } = await withRetry(ask, { clock, maxAttempts: MAX_ATTEMPTS, signal: stop });
   const words = typeof text === "string" ? text.trim() : "";
+  const reported = soundUsage({ inputTokens: Number(usage?.input_tokens), outputTokens: Number(usage?.output_tokens) });
   models.ledger.record({
     model,
-    inputTokens: Number(usage?.input_tokens) || 0,
-    outputTokens: Number(usage?.output_tokens) || estimateTokens(words),
+    inputTokens: reported.inputTokens,
+    outputTokens: reported.outputTokens || estimateTokens(words),
     costUsd: isFree ? 0 : null,
-    estimated: !usage?.output_tokens || undefined,
+    estimated: reported.outputTokens === 0 || undefined,
   });
   if (!words) throw new BorError("invalid", "No words were heard in that voice note.");
   return words;

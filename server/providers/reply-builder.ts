@@ -1,6 +1,7 @@
 // Collects one attempt at a reply, and passes it on in batches: all that one network read brings is one batch.
 import { randomInt } from "node:crypto";
 import type { ReplyWriter, ReportedUsage } from "./provider.ts";
+import { soundUsage } from "./reported-usage.ts";
 import { type TagHandler, TagSplitter } from "./tag-splitter.ts";
 import { CALL_TAG, readTextCall } from "./text-tools.ts";
 import type { Delta, ToolCall } from "./types.ts";
@@ -64,14 +65,7 @@ export class ReplyBuilder implements ReplyWriter {
   }
 
   usage(usage: ReportedUsage): void {
-    const { costUsd } = usage;
-    this.reported = {
-      inputTokens: counted(usage.inputTokens),
-      outputTokens: counted(usage.outputTokens),
-      cacheReadTokens: counted(usage.cacheReadTokens),
-      cacheWriteTokens: counted(usage.cacheWriteTokens),
-      costUsd: costUsd === counted(costUsd) ? costUsd : undefined,
-    };
+    this.reported = soundUsage(usage);
   }
 
   replay(data: unknown): void {
@@ -179,10 +173,6 @@ export class ReplyBuilder implements ReplyWriter {
     this.#options.onAlive();
   }
 }
-
-/** One figure that is no number would spoil the day's sum, and with it the budget. */
-const counted = (figure: unknown): number =>
-  typeof figure === "number" && figure > 0 && Number.isFinite(figure) ? figure : 0;
 
 /** A server may send any JSON where its protocol has text. A name that is not text would spoil every later request. */
 const asText = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));

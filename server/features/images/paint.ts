@@ -7,6 +7,7 @@ import { connect, enabledProviders } from "../../providers/endpoints.ts";
 import { newestFirst } from "../../providers/pick-model.ts";
 import { PRESETS } from "../../providers/presets.ts";
 import { costOf, isFree } from "../../providers/prices.ts";
+import { soundUsage } from "../../providers/reported-usage.ts";
 import type { Spender } from "../../providers/types.ts";
 
 export interface Wish {
@@ -36,14 +37,15 @@ export async function paint(host: Host, { prompt, size, spender, ...wish }: Wish
     const retry = { clock: host.clock, maxAttempts: MAX_ATTEMPTS, signal };
     return withRetry(() => generate({ endpoint, signal, model: id, prompt, size }), retry);
   });
-  const counted = usage?.outputTokens ? usage : ASSUMED_USAGE;
+  const reported = soundUsage(usage);
+  const counted = reported.outputTokens > 0 ? reported : ASSUMED_USAGE;
   const costUsd = costOf(counted, price);
   ledger.record({
     model: name,
-    inputTokens: counted.inputTokens || 0,
+    inputTokens: counted.inputTokens,
     outputTokens: counted.outputTokens,
     costUsd: costUsd ?? ASSUMED_USD,
-    estimated: counted !== usage || costUsd === null || undefined,
+    estimated: counted !== reported || costUsd === null || undefined,
     ...spender,
   });
   return Buffer.from(base64, "base64");

@@ -10,6 +10,7 @@ import * as gemini from "../../providers/protocols/gemini.ts";
 import { bearer, requestJson } from "../../providers/protocols/http.ts";
 import * as responses from "../../providers/protocols/openai-responses.ts";
 import type { Access, ReportedUsage } from "../../providers/provider.ts";
+import { soundUsage } from "../../providers/reported-usage.ts";
 import { spenderOf } from "../../providers/spender.ts";
 
 interface Source {
@@ -107,8 +108,9 @@ export async function searchByModel(
     search({ endpoint, signal, model: id, prompt }),
   );
   if (usage) {
-    const { inputTokens, outputTokens } = usage;
-    ledger.record({ model: name, inputTokens, outputTokens, costUsd: costOf(usage, price), ...spenderOf(context) });
+    const reported = soundUsage(usage);
+    const { inputTokens, outputTokens } = reported;
+    ledger.record({ model: name, inputTokens, outputTokens, costUsd: costOf(reported, price), ...spenderOf(context) });
   }
   const hits = sources.flatMap(({ url, title }) => (url ? { url, title } : []));
   // An answer without a source comes from the model's memory, and must not pass for a search result.

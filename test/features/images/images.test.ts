@@ -84,3 +84,25 @@ test("an image with no known price counts against the budget in dollars", async 
   await expect(bor.call(GENERATE, { prompt: "Three" })).rejects.toThrow("budget.dailyUsd");
   expect(painter.bodies).toHaveLength(2);
 });
+
+test.each([
+  ["lacks a figure", { output_tokens: 1000 }],
+  ["holds text for a figure", { input_tokens: "many", output_tokens: 1000 }],
+  ["holds a negative figure", { input_tokens: -1e9, output_tokens: 1000 }],
+])("a usage that %s spoils neither the budget nor the later lines", async (_, usage) => {
+  const usages = [usage, { input_tokens: 0, output_tokens: 1000 }];
+  const painter = await startPainter(() => ({ data: [{ b64_json: PNG }], usage: usages.shift() }));
+  const bor = await startPresence({
+    config: {
+      imageModel: "openai/gpt-image-2",
+      providers: { openai: { baseUrl: painter.url } },
+      models: { "openai/gpt-image-2": { price: { input: 5, output: 250 } } },
+      budget: { dailyUsd: 0.5 },
+    },
+  });
+  for (const prompt of ["One", "Two"]) await bor.call(GENERATE, { prompt });
+  await expect(bor.call(GENERATE, { prompt: "Three" })).rejects.toThrow("budget.dailyUsd");
+  await bor.restart();
+  await expect(bor.call(GENERATE, { prompt: "Three" })).rejects.toThrow("budget.dailyUsd");
+  expect((await bor.api("GET", "/api/usage")).total).toMatchObject({ outputTokens: 2000, costUsd: 0.5 });
+});
