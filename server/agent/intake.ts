@@ -130,7 +130,8 @@ export class Intake {
       const title = mail.title ?? (entry.withheld ? "Untitled" : titleFor(entry));
       const actor = mail.chatActor ?? mail.actor;
       await chat.append({ type: "header", title, actor, createdAt: entry.at, hidden: mail.hidden, parentId }, entry);
-    } else if (chat.header.hidden && mail.byOwner && !mail.hidden) await chat.amend({ hidden: undefined }, ...before, entry);
+    } else if (chat.header.hidden && mail.byOwner && !mail.hidden)
+      await chat.amend({ hidden: undefined }, ...before, entry);
     else await chat.append(...before, entry);
     letter.isStored = true;
   }

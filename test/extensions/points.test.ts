@@ -39,7 +39,10 @@ test("tool", async () => {
 test("a tool's result that is not JSON fails the call, and nothing else", async () => {
   const tool = `export default (bor) => bor.register("tool", "rows", {
     description: "Count rows", effect: "read", input: { type: "object" }, run: () => ({ count: 1n }) });`;
-  const bor = await startPresence({ files: { "extensions/rows.mjs": tool }, model: [calls("rows", {}), says("Done.")] });
+  const bor = await startPresence({
+    files: { "extensions/rows.mjs": tool },
+    model: [calls("rows", {}), says("Done.")],
+  });
   const { results, done } = await bor.chat("Count");
   expect(results).toMatchObject([{ ok: false, error: { message: expect.stringContaining("BigInt") } }]);
   expect(done.reason).toBe("answered");
