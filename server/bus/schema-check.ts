@@ -29,21 +29,22 @@ const MAX_REFERENCES = 1_000_000;
 const MAX_DEPTH = 500;
 const MAX_FOREIGN_CHECK_MS = 1000;
 
-const foreignSchemas = new WeakSet<object>();
+/** A mark on each part, since a `WeakSet` slows to seconds once it holds two million of them. */
+const FOREIGN = Symbol("foreign");
 
 /** Puts a time limit on checks against a schema that someone else wrote: one pattern can backtrack for years. */
 export function foreign(schema: JsonSchema): JsonSchema {
   const parts: unknown[] = [schema];
   for (const part of parts) {
-    if (typeof part !== "object" || part === null || foreignSchemas.has(part)) continue;
-    foreignSchemas.add(part);
+    if (typeof part !== "object" || part === null || FOREIGN in part) continue;
+    Object.defineProperty(part, FOREIGN, { value: true });
     for (const child of Object.values(part)) parts.push(child);
   }
   return schema;
 }
 
 export function findFaults(schema: JsonSchema, value: unknown): SchemaFault[] {
-  if (!foreignSchemas.has(schema)) return faultsOf(schema, value);
+  if (!isObject(schema) || !(FOREIGN in schema)) return faultsOf(schema, value);
   const late = { path: "", problem: `could not be checked against its schema in ${MAX_FOREIGN_CHECK_MS} ms.` };
   return interruptible(() => faultsOf(schema, value), MAX_FOREIGN_CHECK_MS) ?? [late];
 }

@@ -130,3 +130,10 @@ test("a malformed schema lets a value through or is refused in words, and never 
   const deep = JSON.parse(`${'{"anyOf":['.repeat(30)}{"$ref":"#"}${"]}".repeat(30)}`);
   expect(() => findFaults(deep, 1)).toThrow("refers to itself without end");
 });
+
+test("a foreign schema says what it said before, after five million parts of others", () => {
+  const others = Array.from({ length: 17 }, () => foreign({ enum: Array.from({ length: 300_000 }, () => ({})) }));
+  const schema = foreign({ enum: [{ size: [1] }] });
+  expect([findFaults(schema, { size: [1] }), findFaults(others[9], {})]).toEqual([[], []]);
+  expect(findFaults(schema, { size: [2] })).toEqual([{ path: "", problem: 'must be one of {"size":[1]}.' }]);
+});
