@@ -98,7 +98,8 @@ async function play(response, dialect, step) {
   step.arrive?.();
   if (step.until) await step.until;
   write(dialect.calls(reply));
-  if (step.breaks === "drop") return response.socket?.end();
+  // A newer Node holds writes back until the next tick, and they must be out before the connection ends.
+  if (step.breaks === "drop") return void setImmediate(() => response.socket?.end());
   if (step.breaks === "error") write([dialect.error]);
   else if (!step.breaks) write(dialect.end(reply));
   response.end();
