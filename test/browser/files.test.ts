@@ -192,3 +192,19 @@ test("a Markdown file's links and pictures start from its own folder, and a long
   await click("Later rows");
   await expect.poll(() => app.locator("tbody :is(th, td)").allTextContents()).toEqual(["1001", "r1001", "a", "b"]);
 });
+
+test("a double click opens a folder or a file, and its second click does nothing", async () => {
+  const { page, app } = await openFiles({ "docs/note.txt": "Some words to select" });
+  async function doubleClick(name, shown) {
+    await app.getByText(name, { exact: true }).click();
+    await app.getByText(shown, { exact: true }).waitFor();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+  }
+  await doubleClick("docs", "note.txt");
+  expect(await app.locator(".files-trail strong").textContent()).toBe("docs");
+  await doubleClick("note.txt", "Some words to select");
+  expect(await page.evaluate(() => getSelection().toString())).toBe("");
+  await app.getByText("Some words to select").dblclick({ position: { x: 10, y: 8 } });
+  expect(await page.evaluate(() => getSelection().toString())).not.toBe("");
+});

@@ -22,7 +22,17 @@ export function FilesApp({ argument }: WindowHandle): Child {
     const path = argument();
     if (path) void attempt(async () => spot.set({ type: (await isFolder(path)) ? "folder" : "file", path }));
   });
+  let hasJustMoved = false;
+  /** One click opens, so the second of a double click would land on whatever has just appeared. */
+  function dropSecondClick(event: MouseEvent): void {
+    const isInTrail = event.target instanceof Element && event.target.closest(".files-trail");
+    hasJustMoved &&= event.detail > 1 && !isInTrail;
+    if (!hasJustMoved) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
   function go(next: Spot): void {
+    hasJustMoved = true;
     spot.set(next);
     // Cleared, so that a reload does not return to a path that may be gone by then.
     if (argument()) openApp("files", "");
@@ -32,7 +42,9 @@ export function FilesApp({ argument }: WindowHandle): Child {
     if (type === "trash") return TrashView(trail);
     return type === "folder" ? FolderView({ path, trail, go }) : FileView({ path, trail });
   };
-  return h("div", { className: "files" }, when(spot.get, View), UploadBar());
+  const app = h("div", { className: "files" }, when(spot.get, View), UploadBar());
+  for (const type of ["mousedown", "click"] as const) app.addEventListener(type, dropSecondClick, { capture: true });
+  return app;
 }
 
 /** The folders from the top down to a path. The top is BOR Home or a granted folder. */
