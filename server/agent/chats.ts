@@ -4,7 +4,7 @@ import { Chat } from "./chat.ts";
 import { ChatList, type ListedChat } from "./chat-list.ts";
 import type { ChatStore } from "./chat-store.ts";
 import { Draft } from "./drafts.ts";
-import { type Entry, rewindFilter } from "./transcript.ts";
+import { type Entry, type Header, rewindFilter } from "./transcript.ts";
 import type { AgentKernel } from "./types.ts";
 
 interface Slot {
@@ -52,6 +52,11 @@ export class Chats {
     } finally {
       if (--slot.users === 0) this.#rest(slot);
     }
+  }
+
+  /** Absent for a chat that has no message yet. */
+  async headerOf(chatId: string): Promise<Header | undefined> {
+    return this.#slots.get(chatId)?.chat.header ?? (await this.use(chatId, ({ header }) => header));
   }
 
   /** The whole transcript. `withHidden` adds what an edit has replaced. */

@@ -108,7 +108,7 @@ export class Context {
     let tools = toolset.specs;
     for (const passage of passages) {
       const each = rendered(passage, this.#view);
-      messages.push(...each.messages);
+      for (const message of each.messages) messages.push(message);
       if (each.isCut) tools = toolset.specsWithReader;
     }
     const left = Math.floor(this.#windowTokens - this.total * this.#learned.scale);

@@ -98,7 +98,7 @@ export class Dispatcher {
     const { from, actor, chatId, onReply } = mail;
     const { outcome, hasReadOutside } = turn;
     if (isChannel(from)) await this.#outbox.send({ ...outcome, to: from, actor, chatId, turnId: turn.id });
-    if (onReply && (await this.#parts.chats.use(onReply.chatId ?? "", ({ header }) => header))) {
+    if (onReply && (await this.#parts.chats.headerOf(onReply.chatId ?? ""))) {
       const text = `@${actor} replies: ${outcome.error?.message ?? (outcome.text || `(${outcome.reason})`)}`;
       await this.post({ ...onReply, id: `reply-${turn.id}`, text, hasReadOutside });
     }
@@ -126,7 +126,7 @@ export class Dispatcher {
   async #address(mail: Mail): Promise<Addressed> {
     const { actors, chats } = this.#parts;
     const chatId = mail.chatId ?? newId("chat");
-    const own = mail.chatId === undefined ? undefined : await chats.use(chatId, ({ header }) => header?.actor);
+    const own = mail.chatId === undefined ? undefined : (await chats.headerOf(chatId))?.actor;
     const chatActor = mail.actor ?? (own !== undefined && actors.names().includes(own) ? own : actors.main);
     const mention = mail.byOwner ? actors.mentioned(mail.text) : undefined;
     const addressed = {

@@ -1,5 +1,5 @@
 // A reply as it streams. Each piece is written before anyone sees it, so what was shown survives `kill -9`.
-import { closeSync, existsSync, openSync, unlinkSync, writeFileSync, writeSync } from "node:fs";
+import { closeSync, constants, existsSync, openSync, unlinkSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Infer, s } from "../bus/schema.ts";
 import { parser } from "../bus/schema-check.ts";
@@ -7,7 +7,7 @@ import { isoNow } from "../platform/clock.ts";
 import { unlessMissing } from "../platform/errors.ts";
 import type { Delta } from "../providers/types.ts";
 import { AppendLog } from "../store/append-log.ts";
-import { makeFolder } from "../store/disk.ts";
+import { APPEND, appendWhole, makeFolder } from "../store/disk.ts";
 import type { Chat } from "./chat.ts";
 import type { AgentKernel } from "./types.ts";
 
@@ -17,7 +17,6 @@ type Piece = Infer<typeof piece>;
 export class Draft {
   readonly #kernel: AgentKernel;
   readonly #chat: Chat;
-  readonly #path: string;
   #soFar: Piece | undefined;
   #fd: number | undefined;
   #opening: NodeJS.Immediate | undefined;
@@ -25,7 +24,10 @@ export class Draft {
   constructor(kernel: AgentKernel, chat: Chat) {
     this.#kernel = kernel;
     this.#chat = chat;
-    this.#path = kernel.paths.at("chats", "drafts", `${chat.id}.jsonl`);
+  }
+
+  get #path(): string {
+    return this.#kernel.paths.at("chats", "drafts", `${this.#chat.id}.jsonl`);
   }
 
   /** Starts on the reply that will be stored under this id. The file is made while the model thinks, off the first token's path. */
@@ -43,11 +45,15 @@ export class Draft {
 
   add(deltas: readonly Delta[]): void {
     if (!this.#soFar) return;
-    const next = { ...this.#soFar, text: "", reasoning: "" };
-    for (const delta of deltas)
-      if (delta.type === "text" || delta.type === "reasoning") next[delta.type] += delta.delta;
-    if (next.text === "" && next.reasoning === "") return;
-    writeFileSync(this.#open(), `${JSON.stringify(next)}\n`);
+    let text = "";
+    let reasoning = "";
+    for (const delta of deltas) {
+      if (delta.type === "text") text += delta.delta;
+      else if (delta.type === "reasoning") reasoning += delta.delta;
+    }
+    if (text === "" && reasoning === "") return;
+    const next = { id: this.#soFar.id, turnId: this.#soFar.turnId, text, reasoning };
+    appendWhole(this.#open(), `${JSON.stringify(next)}\n`);
     this.#extend(next);
   }
 
@@ -90,14 +96,17 @@ export class Draft {
   }
 
   #open(): number {
-    const open = (): number => openSync(this.#path, "w", 0o600);
+    const open = (): number => openSync(this.#path, APPEND | constants.O_TRUNC, 0o600);
     this.#fd ??= unlessMissing(open);
     if (this.#fd === undefined) makeFolder(dirname(this.#path));
     return (this.#fd ??= open());
   }
 
   #extend(next: Piece): void {
-    const before = this.#soFar?.id === next.id ? this.#soFar : { text: "", reasoning: "" };
-    this.#soFar = { ...next, text: before.text + next.text, reasoning: before.reasoning + next.reasoning };
+    if (this.#soFar?.id !== next.id) this.#soFar = next;
+    else {
+      this.#soFar.text += next.text;
+      this.#soFar.reasoning += next.reasoning;
+    }
   }
 }

@@ -117,8 +117,9 @@ class LazyExchange<Who> implements Exchange<Who> {
 
   readonly bytes = (): Promise<Buffer> => {
     const { maxBytes } = this.#routed;
-    if (Number(this.request.headers["content-length"]) > maxBytes) return Promise.reject(tooLarge(BODY, maxBytes));
-    return readBody(this.request, maxBytes, BODY);
+    const announced = Number(this.request.headers["content-length"]);
+    if (announced > maxBytes) return Promise.reject(tooLarge(BODY, maxBytes));
+    return readBody(this.request, maxBytes, BODY, announced);
   };
 
   readonly json = async (): Promise<unknown> => {

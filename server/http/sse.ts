@@ -20,11 +20,12 @@ export function openSse(response: ServerResponse): (frames: string) => void {
     "x-accel-buffering": "no",
   });
   let deadline: NodeJS.Timeout | undefined;
+  let isBehind = false;
   return (frames) => {
     if (response.writableEnded || response.destroyed) return;
-    if (response.writableLength > HOPELESS_BACKLOG_BYTES) return void response.destroy();
-    response.write(frames);
-    if (deadline || response.writableLength <= MAX_BACKLOG_BYTES) return;
+    if (isBehind && response.writableLength > HOPELESS_BACKLOG_BYTES) return void response.destroy();
+    isBehind = !response.write(frames);
+    if (!isBehind || deadline || response.writableLength <= MAX_BACKLOG_BYTES) return;
     deadline = setTimeout(() => {
       deadline = undefined;
       if (response.writableLength > MAX_BACKLOG_BYTES) response.destroy();

@@ -26,6 +26,7 @@ import type { Log } from "../platform/log.ts";
 const FLUSH_DELAY_MS = 500;
 /** A file system commits flushes that overlap together. One of Node's four threads stays free for other work. */
 const FLUSHES_AT_ONCE = 3;
+export const APPEND: number = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT;
 const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;
 
@@ -34,6 +35,18 @@ export type FlushObserver = () => (() => void) | undefined;
 
 export function makeFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER });
+}
+
+/** Writes all of the text at the end of an open file or, when the disk is full, none of it. */
+export function appendWhole(fd: number, text: string): void {
+  let written = 0;
+  try {
+    written = writeSync(fd, text);
+    for (const size = Buffer.byteLength(text); written < size; ) written += writeSync(fd, Buffer.from(text), written);
+  } catch (error) {
+    ftruncateSync(fd, fstatSync(fd).size - written);
+    throw error;
+  }
 }
 
 export function removeFile(path: string): void {
@@ -88,15 +101,9 @@ export class Disk {
 
   /** Appends all of the text or, when the disk is full, none of it. */
   append(path: string, text: string): void {
-    const size = Buffer.byteLength(text);
-    const fd = inFolder(path, () => openSync(path, "a", PRIVATE_FILE));
-    let written = 0;
+    const fd = inFolder(path, () => openSync(path, APPEND, PRIVATE_FILE));
     try {
-      written = writeSync(fd, text);
-      while (written < size) written += writeSync(fd, Buffer.from(text), written);
-    } catch (error) {
-      ftruncateSync(fd, fstatSync(fd).size - written);
-      throw error;
+      appendWhole(fd, text);
     } finally {
       closeSync(fd);
     }

@@ -63,15 +63,16 @@ export class KeyedLog<T extends { id: string }> {
     Object.assign(loaded, { lines: kept.length, stamp: fileStamp(this.path) });
   }
 
-  /** Reads a large file in slices, so that the next use does not hold the event loop. */
-  async preload(): Promise<void> {
+  /** Reads a large file in slices, so that it does not hold the event loop, and gives its `records`. */
+  async preload(): Promise<ReadonlyMap<string, T>> {
     const stamp = fileStamp(this.path);
-    if (stamp === "" || this.#loaded?.stamp === stamp) return;
+    if (this.#loaded?.stamp === stamp) return this.#loaded.records;
     const [reading, pace] = [this.#read(stamp), new Pace()];
     let step = reading.next();
     for (; !step.done; step = reading.next()) if (pace.isDue()) await pace.rest();
     // Someone may have read or changed it meanwhile.
     if (this.#loaded?.stamp !== stamp && fileStamp(this.path) === stamp) this.#loaded = step.value;
+    return this.records;
   }
 
   #current(): Loaded<T> {

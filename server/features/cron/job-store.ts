@@ -29,8 +29,8 @@ export class JobStore {
     return this.#log.records;
   }
 
-  preload(): Promise<void> {
-    return this.#log.preload();
+  async preload(): Promise<void> {
+    await this.#log.preload();
   }
 
   list(): Job[] {

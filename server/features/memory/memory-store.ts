@@ -64,8 +64,7 @@ export class MemoryStore {
 
   /** Best first. */
   async recall(query: string, { limit, intent, asOfMs }: RecallOptions): Promise<Recalled[]> {
-    await this.#log.preload();
-    if (this.records.size === 0) return [];
+    if ((await this.#log.preload()).size === 0) return [];
     const search = await this.#search();
     const { records } = this;
     for (const id of this.#stale) reindex(search, id, records.get(id));
