@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
@@ -41,6 +41,10 @@ async function runMainJob(source) {
   async function installAndStart() {
     await run("npm", ["install", "--prefix", project, "--no-audit", "--no-fund", source], project);
     await bor("start", "--detach", "--no-open");
+    // A first run makes its code caches in the background, and the package cannot be removed while it writes them.
+    const dist = join(project, "node_modules/bor/dist");
+    await expect.poll(() => run("ps", ["-ewwo", "args"])).not.toContain(join(dist, "../bin/warm-up.cjs"));
+    expect(statSync(join(dist, `core.${process.version}.cache`)).size).toBeGreaterThan(0);
     return apiClient({
       ...JSON.parse(folder.read("gateway.state")),
       key: JSON.parse(folder.read("secrets.json")).BOR_API_KEY,
