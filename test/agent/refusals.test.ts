@@ -22,8 +22,7 @@ describe("an odd reply", () => {
     ]);
   }
 
-  /** A reply with reasoning, text and a call, in which one field holds another value. */
-  function spoiled(dialect, [place, value]) {
+  function framesOf(dialect) {
     const reply = {
       reasoning: "Hm.",
       signature: "signed",
@@ -31,7 +30,18 @@ describe("an odd reply", () => {
       calls: [{ id: "call_1", name: "list_files", json: "{}" }],
       usage: { input: 100, output: 10, cached: 5 },
     };
-    const frames = structuredClone([dialect.text, dialect.calls, dialect.end].flatMap((part) => part(reply)));
+    return structuredClone([dialect.text, dialect.calls, dialect.end].flatMap((part) => part(reply)));
+  }
+
+  /** A summary of reasoning goes back to the provider, so it is tried whatever the seed. */
+  const oddSummaries = (dialect) =>
+    leaves(framesOf(dialect)).flatMap(([, key], place) =>
+      key === "summary" ? [7, { a: 1 }, [7]].map((value) => spoiled(dialect, [place, value])) : [],
+    );
+
+  /** A reply with reasoning, text and a call, in which one field holds another value. */
+  function spoiled(dialect, [place, value]) {
+    const frames = framesOf(dialect);
     const places = leaves(frames);
     const [holder, key] = places[place % places.length];
     holder[key] = value;
@@ -53,6 +63,7 @@ describe("an odd reply", () => {
       { calls: [{ name: 7 }] },
       { calls: [{ name: "list_files", arguments: deep }] },
       { ...says("Hi"), usage: { cached: "many" } },
+      ...oddSummaries(DIALECTS[protocol]),
       ...changes.map((change) => spoiled(DIALECTS[protocol], change)),
     ];
     for (const [index, reply] of replies.entries()) {

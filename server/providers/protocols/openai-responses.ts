@@ -1,6 +1,6 @@
 // OpenAI's Responses API, used without its server-side storage: each request carries the whole chat.
 import type { Media } from "../../bus/service.ts";
-import type { JsonObject } from "../../platform/json.ts";
+import { isObject, type JsonObject } from "../../platform/json.ts";
 import { declined, providerFault } from "../faults.ts";
 import type { ModelCall, ReplyWriter, ReportedUsage } from "../provider.ts";
 import type { UserMessage } from "../types.ts";
@@ -115,7 +115,10 @@ export async function stream(call: ModelCall, reply: ReplyWriter): Promise<void>
   const replay: Replay = { reasoning: [] };
 
   function finishItem({ type, id, name = "", summary = [], encrypted_content, ...item }: Item, at?: number): void {
-    if (type === "reasoning" && encrypted_content) replay.reasoning.push({ type, id, summary, encrypted_content });
+    // It goes back with every later request, so one of another shape would have them all refused.
+    const isSound = Array.isArray(summary) && summary.every((part) => isObject(part) && typeof part.text === "string");
+    if (type === "reasoning" && encrypted_content && isSound)
+      replay.reasoning.push({ type, id, summary, encrypted_content });
     if (type === "message" && item.phase) replay.phase = item.phase;
     const open = calls.get(at);
     if (type === "function_call" && !open?.isStreamed) (open?.write ?? reply.call(name))(item.arguments ?? "");
