@@ -131,6 +131,7 @@ test("chat cards show a job, and keep a waiting memory and a proposed skill, whi
   await memory.getByText("Likes oolong").click();
   await field(page.getByRole("dialog", { name: "Edit memory" }), "Memory").fill("Likes sencha");
   await click(page, "Save");
+  await page.getByRole("dialog", { name: "Edit memory" }).waitFor({ state: "hidden" });
   await memory.getByLabel("Search memories").fill("coffee");
   await memory.getByText("No memory matches").waitFor();
   await memory.getByLabel("Search memories").fill("sencha");

@@ -54,6 +54,16 @@ function schemas(unchecked = () => ({})) {
   return schema.map((root) => ({ allOf: [root], $defs: { "a/list": list } }));
 }
 
+/** ajv's own code throws for a few schemas that mix `patternProperties` with `oneOf`. Those cases are drawn again. */
+function verdictOf(validate, value) {
+  try {
+    return validate(value);
+  } catch (error) {
+    fc.pre(!(error instanceof TypeError));
+    throw error;
+  }
+}
+
 function compare(arbitrary, check) {
   const ajv = new Ajv({ strict: false, validateSchema: false });
   const verdicts = new Set();
@@ -61,8 +71,9 @@ function compare(arbitrary, check) {
     fc.property(arbitrary, fc.array(value, { minLength: 20, maxLength: 20 }), (schema, values) => {
       const validate = ajv.compile(schema);
       for (const one of values) {
-        verdicts.add(validate(one));
-        check({ ours: findFaults(schema, one).length === 0, theirs: validate(one) });
+        const theirs = verdictOf(validate, one);
+        verdicts.add(theirs);
+        check({ ours: findFaults(schema, one).length === 0, theirs });
       }
     }),
     { numRuns: 1000 },

@@ -58,10 +58,10 @@ test("remembering leaves an open chat's prefix as it is", async () => {
 
 test("one actor never recalls another's memories", async () => {
   const bor = await start({ config: { actors: { scout: {} } } });
-  const { id } = await bor.remember("The safe's code is 4711", { profile: true, actor: "scout" });
+  const { id } = await bor.remember("The safe's code is quartz", { profile: true, actor: "scout" });
   await bor.chat("The safe holds rubies", { actor: "scout" });
-  expect(await bor.promptFor("What is the safe's code?", { actor: "scout" })).toContain("4711");
-  expect(await bor.promptFor("What is the safe's code?")).not.toContain("4711");
+  expect(await bor.promptFor("What is the safe's code?", { actor: "scout" })).toContain("quartz");
+  expect(await bor.promptFor("What is the safe's code?")).not.toContain("quartz");
 
   const through = (uri, input) => ["resolve_bos_uri", { uri, arguments: input }];
   const { results } = await bor.useTools(
@@ -72,7 +72,7 @@ test("one actor never recalls another's memories", async () => {
     through(`${MOS}/forget`, { id }),
   );
   expect(results.map(({ error }) => error?.code)).toEqual([undefined, undefined, undefined, "denied", "not_found"]);
-  expect(JSON.stringify(bor.model.requests.at(-1))).not.toMatch(/4711|rubies/);
+  expect(JSON.stringify(bor.model.requests.at(-1))).not.toMatch(/quartz|rubies/);
   await expect(bor.recall("safe", { actor: "../scout" })).rejects.toMatchObject({ code: "not_found" });
 });
 

@@ -75,14 +75,14 @@ test("every update is kept, an edit by hand too, and restoring one leaves the da
 
 test("an export carries data only when asked, and an import is checked and has no grants", async () => {
   const bor = await startWithSurfaces();
-  const id = await bor.create({ state: { pin: 1234 }, permissions: { ai: true } });
+  const id = await bor.create({ state: { pin: "quartz" }, permissions: { ai: true } });
   const fileId = await savePhoto(bor, id);
   await grantEvents(bor, id);
   const bare = await bor.api("GET", `/api/surfaces/${id}/export`);
   const full = await bor.api("GET", `/api/surfaces/${id}/export?data=true`);
   const add = (file) => bor.api("POST", "/api/surfaces/import", file);
 
-  expect(JSON.stringify(bare)).not.toContain("1234");
+  expect(JSON.stringify(bare)).not.toContain("quartz");
   expect(await bor.stateOf((await add(bare)).id)).toEqual({});
   const imported = await add(`\ufeff${JSON.stringify(full, null, 4).replaceAll("\n", "\r\n")}`);
   expect(await bor.api("GET", `/api/surfaces/${imported.id}/export?data=true`)).toEqual(full);
