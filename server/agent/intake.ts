@@ -70,10 +70,7 @@ export class Intake {
       addContext: (note: string) => void added.push(note),
     };
     try {
-      for (const interceptor of this.#interceptors(rights)) {
-        const working = interceptor.before?.(seen);
-        if (working) await turn.waitFor(working);
-      }
+      for (const interceptor of this.#interceptors(rights)) await turn.waitFor(interceptor.before?.(seen));
     } catch (cause) {
       throw toBorError(cause);
     }

@@ -39,8 +39,8 @@ export class LiveTurn implements Turn {
   }
 
   /** Waits for a tool or an extension. After a stop, it has a moment to end by itself and hand over what it has. */
-  waitFor<T>(work: T | Promise<T>): T | Promise<T> {
-    return work instanceof Promise ? abortable(work, this.signal, STOP_GRACE_MS) : work;
+  waitFor<T>(work: T | Promise<T>): Promise<T> {
+    return abortable(work, this.signal, STOP_GRACE_MS);
   }
 
   subscribe(listener: Listener, afterId = 0): () => void {

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { BorError } from "../platform/errors.ts";
 import { interruptible } from "../platform/interruptible.ts";
-import { isObject, type JsonObject, own, parseJson } from "../platform/json.ts";
+import { isContainer, isObject, type JsonObject, own, parseJson } from "../platform/json.ts";
 import { didYouMean } from "../platform/nearest.ts";
 import type { JsonSchema, Schema } from "./schema.ts";
 
@@ -36,7 +36,7 @@ const FOREIGN = Symbol("foreign");
 export function foreign(schema: JsonSchema): JsonSchema {
   const parts: unknown[] = [schema];
   for (const part of parts) {
-    if (typeof part !== "object" || part === null || FOREIGN in part) continue;
+    if (!isContainer(part) || FOREIGN in part) continue;
     Object.defineProperty(part, FOREIGN, { value: true });
     for (const child of Object.values(part)) parts.push(child);
   }

@@ -1,3 +1,5 @@
+import { isContainer } from "../../common/json-value.ts";
+
 /**
  * Stops waiting when the signal aborts, for work that may pay no heed to it. The work itself goes on. `graceMs` gives
  * it that long to end by itself and hand over what it has.
@@ -24,5 +26,5 @@ export function abortable<T>(work: T | Promise<T>, signal: AbortSignal, graceMs 
 }
 
 function isThenable(value: unknown): boolean {
-  return typeof value === "object" && value !== null && "then" in value;
+  return isContainer(value) && "then" in value;
 }

@@ -1,10 +1,10 @@
-import { isObject, own, setOwn } from "../../common/json-value.ts";
+import { isContainer, isObject, own, setOwn } from "../../common/json-value.ts";
 import { closingQuote } from "../../common/partial-json.ts";
 import { BorError, messageOf } from "./errors.ts";
 import { Pace } from "./pace.ts";
 import { decodeText } from "./text.ts";
 
-export { isObject, type JsonObject, own, setOwn } from "../../common/json-value.ts";
+export { isContainer, isObject, type JsonObject, own, setOwn } from "../../common/json-value.ts";
 
 export const MAX_JSON_DEPTH = 64;
 const LONG_TEXT_CHARACTERS = 256 * 1024;
@@ -62,7 +62,7 @@ export function mergePatch(target: unknown, patch: unknown): unknown {
 }
 
 export function checkDepth(value: unknown, source: string, levelsLeft: number = MAX_JSON_DEPTH): void {
-  if (typeof value !== "object" || value === null) return;
+  if (!isContainer(value)) return;
   if (levelsLeft === 0) throw tooDeep(source);
   for (const child of Array.isArray(value) ? value : Object.values(value)) checkDepth(child, source, levelsLeft - 1);
 }

@@ -32,13 +32,13 @@ export interface OpenFile {
   stats: Stats;
 }
 
-/** New content on its way to a path. Write to `fd`, then `commit`; always `close`. */
 /** A path in a root. */
 export interface Place {
   root: Root;
   path: string;
 }
 
+/** New content on its way to a path. Write to `fd`, then `commit`; always `close`. */
 export interface Draft {
   fd: number;
   /** Puts it in place in one step, with the mode and owner of the file that it replaces. `name` renames it. */

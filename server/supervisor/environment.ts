@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Host } from "../extensions/host.ts";
+import { isContainer } from "../platform/json.ts";
 import { PRESETS } from "../providers/presets.ts";
 import { peekAt } from "./folder.ts";
 
@@ -10,7 +11,7 @@ export const PROVIDER_KEY_NAMES: readonly string[] = Object.values(PRESETS).flat
 
 /** The environment names that settings point to, as `apiKeyEnv` and `tokenEnv` do. */
 export function keyNamesIn(settings: unknown): string[] {
-  if (typeof settings !== "object" || settings === null) return [];
+  if (!isContainer(settings)) return [];
   return Object.entries(settings).flatMap(([key, value]) =>
     key.endsWith("Env") && typeof value === "string" ? value : keyNamesIn(value),
   );

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { unlessMissing } from "../../platform/errors.ts";
+import { isContainer } from "../../platform/json.ts";
 import { parseEnvFile } from "../../presence/env-file.ts";
 import { REDACTED, Redactor } from "../../store/redactor.ts";
 import { type OpenClaw, readText } from "./openclaw.ts";
@@ -51,7 +52,7 @@ export class SecretFilter {
 
   #learn(holder: object): void {
     for (const [name, value] of Object.entries(holder)) {
-      if (typeof value === "object" && value !== null) this.#learn(value);
+      if (isContainer(value)) this.#learn(value);
       else if (typeof value === "string" && SECRET_NAME.test(name)) this.#known.protect(value);
     }
   }

@@ -1,6 +1,6 @@
 // Results as the model reads them. HTML is given raw, so that an edit can quote it exactly.
 import type { ModelView } from "../../bus/service.ts";
-import { isObject } from "../../platform/json.ts";
+import { isContainer, isObject } from "../../platform/json.ts";
 import type { Reading } from "./data.ts";
 import { jsonBytesOf } from "./store/state-json.ts";
 import type { Exploration } from "./trial/trials.ts";
@@ -56,7 +56,7 @@ function sampleText(state: unknown, room: number): string | undefined {
 /** The shape of a value: the ends of each list, the first keys of each object, and the start of each text. */
 function sampleOf(value: unknown, depth: number): unknown {
   if (typeof value === "string") return value.length > 120 ? `${value.slice(0, 120)}…` : value;
-  if (typeof value !== "object" || value === null) return value;
+  if (!isContainer(value)) return value;
   if (depth === 0) return "…";
   if (isObject(value)) {
     const entries = Object.entries(value);

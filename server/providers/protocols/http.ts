@@ -4,7 +4,7 @@ import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { type SseFrame, SseParser } from "../../../common/sse.ts";
 import { BorError } from "../../platform/errors.ts";
 import { type OutboundRequest, readResponse, send, transportError } from "../../platform/http-client.ts";
-import { isObject } from "../../platform/json.ts";
+import { isContainer, isObject } from "../../platform/json.ts";
 import { rememberLast } from "../../platform/remember-last.ts";
 import { parseRetryAfter } from "../../platform/retry.ts";
 import { brokenReply, providerFault } from "../faults.ts";
@@ -49,7 +49,7 @@ export function bearer({ apiKey }: Endpoint): OutgoingHttpHeaders {
 export async function requestJson<Reply>(access: Access, request: ApiRequest): Promise<Reply> {
   const { outbound, response } = await open(access, request);
   const body = jsonOrText(await readResponse(response, outbound, MAX_JSON_BYTES));
-  if (typeof body !== "object" || body === null) throw notAnApi(access.endpoint);
+  if (!isContainer(body)) throw notAnApi(access.endpoint);
   if (isObject(body) && body.error) throw providerFault(access.endpoint, { body });
   return body as Reply;
 }

@@ -90,8 +90,10 @@ function encodeAll(messages: readonly Message[], call: ModelCall, encoding: Enco
     else if (message.role === "tool") {
       results.push(message);
       if (messages[index + 1]?.role !== "tool") text += items(encoding.results(results.splice(0), call));
-      // Several providers refuse a chat that holds an empty reply.
-    } else if (message.text.trim() || message.calls?.length) text += items(encoding.assistant(message, call));
+    } else if (message.text.trim() || message.calls?.length) {
+      // Several providers refuse a chat that holds an empty reply, so one is left out.
+      text += items(encoding.assistant(message, call));
+    }
   }
   return text;
 }
