@@ -6,6 +6,10 @@ export const HELLO = "bor:hello";
 /** Posted to the parent window for Ctrl-K, since keys that are pressed in a frame do not reach the shell. */
 export const PALETTE = "bor:palette";
 
+export function isPaletteKey(event: { key?: string; ctrlKey: boolean; metaKey: boolean; shiftKey: boolean }): boolean {
+  return event.key?.toLowerCase() === "k" && (event.ctrlKey || event.metaKey) && !event.shiftKey;
+}
+
 export interface Failure {
   code: string;
   message: string;

@@ -43,7 +43,10 @@ export function Transcript(session: Session): Scroller {
     ),
   ]);
   // A turn that this page saw live learns the ids of its messages only from the stored chat.
-  effect(() => soughtMessage.get() && untracked(session.header.value) && session.header.reload());
+  effect(() => {
+    const id = soughtMessage.get();
+    if (id && untracked(() => session.header.value() && session.turnIndexOf(id) === -1)) session.header.reload();
+  });
   effect(() => {
     const index = session.turnIndexOf(soughtMessage.get());
     if (index === -1) return;

@@ -1,3 +1,4 @@
+import { isPaletteKey } from "../../surfaces/protocol.ts";
 import { ChatPage } from "../chat/chat-page.ts";
 import { ApprovalCard } from "../controls/approval-card.ts";
 import { each, h, listen, when } from "../kernel/dom.ts";
@@ -20,7 +21,7 @@ export function Desktop(): HTMLElement {
     document.title = `${mood() === "waiting" ? "● " : ""}${[pageTitle.get(), presenceName()].filter(Boolean).join(" · ")}`;
   });
   listen<KeyboardEvent>(window, "keydown", (event) => {
-    if (event.key?.toLowerCase() !== "k" || !(event.ctrlKey || event.metaKey) || event.shiftKey) return;
+    if (!isPaletteKey(event)) return;
     event.preventDefault();
     void openPalette();
   });

@@ -1,6 +1,7 @@
 import { Button } from "../controls/button.ts";
 import { Form, TextField } from "../controls/fields.ts";
 import { Lazy } from "../controls/remote-view.ts";
+import { settingOf } from "../controls/settings-form.ts";
 import { offered } from "../feature.ts";
 import { type Child, h, when } from "../kernel/dom.ts";
 import { state } from "../kernel/reactive.ts";
@@ -66,7 +67,7 @@ function NameStep(next: () => void): Child {
   const name = state(config.value()?.name ?? "");
   const personality = state(config.value()?.personality ?? "");
   const save = (): Promise<void> =>
-    patchConfig({ name: name.get().trim() || null, personality: personality.get().trim() || null }).then(next);
+    patchConfig({ name: settingOf(name), personality: settingOf(personality) }).then(next);
   return [
     Heading("What will you call me?", "You can change all of this later, in Settings or just by asking."),
     Form(

@@ -1,5 +1,5 @@
 // Makes ordinary HTML behave in a frame that cannot navigate, and keeps it in step with the shell.
-import { type Look, PALETTE } from "../protocol.ts";
+import { isPaletteKey, type Look, PALETTE } from "../protocol.ts";
 import type { Link } from "./link.ts";
 
 export function followLook(link: Link): void {
@@ -22,13 +22,7 @@ export function reportFirstUse(link: Link): void {
 
 export function passOnPaletteKey(): void {
   addEventListener("keydown", (event) => {
-    if (
-      event.key?.toLowerCase() !== "k" ||
-      event.shiftKey ||
-      !(event.ctrlKey || event.metaKey) ||
-      event.defaultPrevented
-    )
-      return;
+    if (!isPaletteKey(event) || event.defaultPrevented) return;
     event.preventDefault();
     parent.postMessage(PALETTE, "*");
   });

@@ -6,7 +6,7 @@ import { plural } from "../../controls/format.ts";
 import { Notice } from "../../controls/views.ts";
 import { type Child, each, h, when } from "../../kernel/dom.ts";
 import { spendOnText } from "../../kernel/pace.ts";
-import { derived, state } from "../../kernel/reactive.ts";
+import { batch, derived, state } from "../../kernel/reactive.ts";
 
 const CELLS_PER_PAGE = 3000;
 const MAX_COLUMNS = 200;
@@ -44,8 +44,10 @@ export function TableView(text: string, knownDelimiter?: string): Child {
     }),
   ];
   function choose(delimiter: string): void {
-    first.set(0);
-    chosen.set(delimiter);
+    batch(() => {
+      first.set(0);
+      chosen.set(delimiter);
+    });
   }
   return [
     () => {

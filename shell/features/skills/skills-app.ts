@@ -120,7 +120,6 @@ async function editSkill(folder?: string): Promise<void> {
         value: source,
         required: true,
         rows: 14,
-
         spellcheck: false,
       }),
       CancelOr("Save", close),

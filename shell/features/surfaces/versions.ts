@@ -58,10 +58,13 @@ export async function showVersions({ id, name, version: current }: Surface): Pro
 
 function Preview(id: string, version: number): Child {
   const problem = state("");
-  const load = async (): Promise<Snapshot & { url: string }> => ({
-    url: await new SurfaceClient(id).frameUrl(version),
-    ...(await api.get<Snapshot>(`/api/widgets/${id}/state`)),
-  });
+  const load = async (): Promise<Snapshot & { url: string }> => {
+    const [url, snapshot] = await Promise.all([
+      new SurfaceClient(id).frameUrl(version),
+      api.get<Snapshot>(`/api/widgets/${id}/state`),
+    ]);
+    return { url, ...snapshot };
+  };
   return [
     when(problem.get, (text) => Notice({ tone: "warning" }, text)),
     RemoteView(remote(load), (loaded) =>
