@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openShell, sendMessage } from "../support/browser.ts";
+import { button, openShell, sendMessage } from "../support/browser.ts";
 import { calls, fails, held, says } from "../support/model.ts";
 import { startPresence } from "../support/presence.ts";
 import { startServer } from "../support/server.ts";
@@ -10,7 +10,6 @@ const PIXEL = Buffer.from(
 );
 
 const composer = (page) => page.getByRole("textbox", { name: "Message", exact: true });
-const button = (page, name) => page.getByRole("button", { name, exact: true });
 const texts = (page, selector) => expect.poll(() => page.locator(selector).allTextContents());
 const ended = (page) => button(page, "Regenerate").waitFor();
 const lastAsked = (bor) => bor.model.transcripts.at(-1).messages.at(-1).text;

@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
-import { openShell, sendMessage } from "../support/browser.ts";
+import { button, openShell, sendMessage } from "../support/browser.ts";
 import { calls, says, startPresence } from "../support/presence.ts";
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-const button = (page, name) => page.getByRole("button", { name, exact: true });
 const topOf = async (locator) => Math.round((await locator.boundingBox()).y);
 const bubble = (page, text) => page.locator(".bubble").getByText(text, { exact: true });
 

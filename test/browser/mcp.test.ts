@@ -1,12 +1,11 @@
 import { expect, test } from "vitest";
 import { startWithRegistry, WEATHER } from "../features/mcp/registry.ts";
 import { example, local, startWithServers } from "../features/mcp/support.ts";
-import { accessibilityFaults, openApp, openShell, sendMessage } from "../support/browser.ts";
+import { accessibilityFaults, button, openApp, openShell, sendMessage } from "../support/browser.ts";
 import { calls, says } from "../support/presence.ts";
 import { startServer } from "../support/server.ts";
 
 const use = (uri, input) => calls("resolve_bos_uri", { uri, arguments: input });
-const button = (within, name) => within.getByRole("button", { name, exact: true });
 
 async function appOf(server, tool, options) {
   const bor = await startWithServers(

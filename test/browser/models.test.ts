@@ -1,9 +1,7 @@
 import { expect, test } from "vitest";
-import { accessibilityFaults, openSettings, openShell, sendMessage } from "../support/browser.ts";
+import { accessibilityFaults, button, openSettings, openShell, sendMessage } from "../support/browser.ts";
 import { says, startModel } from "../support/model.ts";
 import { startPresence } from "../support/presence.ts";
-
-const button = (within, name) => within.getByRole("button", { name, exact: true });
 
 test("onboarding refuses a wrong key, stores nothing until a model is chosen, and then the chat works", async () => {
   const model = await startModel([says("Hello there.")], {

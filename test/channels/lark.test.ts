@@ -14,8 +14,8 @@ import { calls, says, startPresence } from "../support/presence.ts";
 import { startProxy } from "../support/proxy.ts";
 import { channelOf, GATE, lastHeard, PNG, untilState } from "./support.ts";
 
-async function startOnLark({ lark: given, pingSeconds, settings, secret = APP.appSecret, env, ...options } = {}) {
-  const lark = given ?? (await startLark({ pingSeconds }));
+async function startOnLark({ lark: given, settings, secret = APP.appSecret, env, ...options } = {}) {
+  const lark = given ?? (await startLark());
   const own = { appId: APP.appId, apiBase: lark.url, allowedSenders: ["ou_ann"], ...settings };
   const config = { timeZone: "UTC", channels: [{ type: "lark", id: "work", settings: own }] };
   const bor = await startPresence({
@@ -135,7 +135,7 @@ test("images and files go both ways, a reply's text stays text, and a long one f
 });
 
 test("a dropped or silent connection is made again, a stale token is renewed, and a retry sends nothing twice", async () => {
-  const { bor, lark } = await startOnLark({ pingSeconds: 0.3 });
+  const { bor, lark } = await startOnLark({ lark: await startLark({ pingSeconds: 0.3 }) });
   lark.answersPings = false;
   await expect.poll(() => bor.output.stderr).toContain("Lark stopped answering");
   lark.clientConfig.PingInterval = 120;

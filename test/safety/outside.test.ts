@@ -2,9 +2,8 @@
 import { expect, test } from "vitest";
 import { turnOf } from "../features/activity/turns.ts";
 import { allowing, startJobs, startSource } from "../features/cron/support.ts";
-import { calls, says } from "../support/presence.ts";
+import { calls, says, through } from "../support/presence.ts";
 
-const through = (uri, input) => calls("resolve_bos_uri", { uri, arguments: input });
 const remember = (text) => calls("remember", { text });
 const yes = { onApproval: "once" };
 

@@ -8,11 +8,10 @@ import { allowing, FETCH, startJobs, startSource } from "../features/cron/suppor
 import { readEvents } from "../support/api.ts";
 import { tempFolder } from "../support/cleanup.ts";
 import { startWorker } from "../support/machine.ts";
-import { calls, says, writeFiles } from "../support/presence.ts";
+import { calls, says, through, writeFiles } from "../support/presence.ts";
 import { jsonPage, startSite } from "../support/site.ts";
 
 const hourly = { everySeconds: 3600 };
-const through = (uri, input) => calls("resolve_bos_uri", { uri, arguments: input });
 const asked = ({ approvals }) => approvals.map(({ summary }) => summary);
 
 test("undoing a job's delete or change does not bring back a grant that the owner revoked", async () => {

@@ -1,11 +1,12 @@
 // `npx tsx test/soak/run.ts [MINUTES]`: mixed work on the built product, from well-behaved, slow and vanishing clients.
 // It fails if an errand fails, or if what the presence holds grows between the second and the last quarter. Linux only.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { rssMiB } from "../bench/rss.ts";
 import { local } from "../features/mcp/support.ts";
 import { cleanUp } from "../support/cleanup.ts";
+import { familyOf } from "../support/processes.ts";
 import { startSite } from "../support/site.ts";
 import { startWithSurfaces } from "../support/surfaces.ts";
 import { errands, obey } from "./errands.ts";
@@ -37,11 +38,6 @@ async function start() {
   return { bor, work: Object.entries(errands(bor, { surface: await bor.create(), site })) };
 }
 
-function descendants(pid) {
-  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
-  return children.flatMap((child) => [child, ...descendants(child)]);
-}
-
 async function measure(bor) {
   const { heldBytes, handles } = await bor.call("bos://extensions/tool/soak_probe");
   return {
@@ -49,7 +45,7 @@ async function measure(bor) {
     rssMiB: rssMiB(bor.pid),
     handles,
     files: readdirSync(`/proc/${bor.pid}/fd`).length,
-    processes: descendants(bor.pid).length,
+    processes: familyOf(bor.pid).length - 1,
   };
 }
 

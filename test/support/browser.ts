@@ -99,3 +99,5 @@ export async function accessibilityFaults(page, { within = "html", only } = {}) 
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`));
 }
+
+export const button = (within, name) => within.getByRole("button", { name, exact: true });

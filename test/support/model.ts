@@ -8,6 +8,8 @@ export const PROTOCOLS = Object.keys(DIALECTS);
 
 export const says = (text) => ({ text });
 export const calls = (name, input = {}) => ({ calls: [{ name, input }] });
+/** A call of a service that has no tool of its own. */
+export const through = (uri, input) => calls("resolve_bos_uri", { uri, arguments: input });
 /** An HTTP error. 429 and 5xx are retried; 400 and 401 end the turn at once. */
 export const fails = (status, message, headers) => ({ status, body: { error: { message } }, headers });
 

@@ -5,7 +5,7 @@ import { onCleanup, tempFolder } from "./cleanup.ts";
 import { cleanEnv, runBor, spawnBor } from "./cli.ts";
 import { startModel } from "./model.ts";
 
-export { calls, says } from "./model.ts";
+export { calls, says, through } from "./model.ts";
 
 /** Writes files under a folder. A value that is neither text nor bytes is written as JSON. */
 export function writeFiles(folder, files) {

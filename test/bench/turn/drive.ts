@@ -1,11 +1,11 @@
 // What every contender is started and spoken to with.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { onCleanup } from "../../support/cleanup.ts";
 import { cleanEnv } from "../../support/cli.ts";
+import { familyOf, unlessGone } from "../../support/processes.ts";
 import { startServer } from "../../support/server.ts";
 import { rssMiB } from "../rss.ts";
 
@@ -37,21 +37,6 @@ export function launch([program, ...args], { home, env }) {
     stop,
     rssMiB: () => familyOf(child.pid).reduce((sum, pid) => sum + (unlessGone(() => rssMiB(pid)) ?? 0), 0),
   };
-}
-
-function familyOf(pid) {
-  const children = unlessGone(() => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8")) ?? "";
-  return [pid, ...children.split(" ").filter(Boolean).map(Number).flatMap(familyOf)];
-}
-
-/** A child may end at any moment. */
-function unlessGone(use) {
-  try {
-    return use();
-  } catch (error) {
-    if (error.code === "ENOENT" || error.code === "ESRCH") return undefined;
-    throw error;
-  }
 }
 
 export async function printedUrl({ child, failed }) {

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { rssMiB } from "../../bench/rss.ts";
 import { startWorker, uniqueSleep } from "../../support/machine.ts";
 import { calls, says } from "../../support/presence.ts";
+import { familyOf, unlessGone } from "../../support/processes.ts";
 
 describe.each([
   ["in the sandbox", {}],
@@ -94,12 +95,11 @@ test("a reused sandbox starts each command afresh", async () => {
 
 test.each(["SIGKILL", "SIGSTOP"])("a command runs although the bash that waited for it got %s", async (signal) => {
   const bor = await startWorker();
-  const read = (pid, name) => readFileSync(`/proc/${pid}/${name}`, "utf8");
-  const familyOf = (pid) => [pid, ...read(pid, `task/${pid}/children`).split(" ").filter(Boolean).flatMap(familyOf)];
-  const waiter = () => familyOf(bor.pid).find((pid) => read(pid, "cmdline").split("\0")[3]?.startsWith("bor_cwd="));
+  const argsOf = (pid) => unlessGone(() => readFileSync(`/proc/${pid}/cmdline`, "utf8"))?.split("\0");
+  const waiter = () => familyOf(bor.pid).find((pid) => argsOf(pid)?.[3]?.startsWith("bor_cwd="));
   await bor.sh("true");
   await expect.poll(waiter).toBeDefined();
-  process.kill(Number(waiter()), signal);
+  process.kill(waiter(), signal);
   await expect.poll(waiter).toBeUndefined();
   expect(await bor.sh("echo one")).toMatchObject({ exitCode: 0, output: "one\n" });
   expect(await bor.sh("echo two")).toMatchObject({ exitCode: 0, output: "two\n" });

@@ -196,11 +196,11 @@ test("bor cron lists and runs jobs, and a job made with no presence running runs
 });
 
 test("a watch on a command fires when its output changes, and only then", async () => {
-  const bor = await startPresence({ files: { "files/level.txt": "low" } });
+  const bor = withJobs(await startPresence({ files: { "files/level.txt": "low" } }));
   const call = { uri: "execute_command", arguments: { command: "cat level.txt" } };
   const action = { call, onChange: { notify: { title: "It moved" } } };
-  const { id } = await bor.api("POST", "/api/cron", { name: "Level", schedule: { everySeconds: 3600 }, action });
-  const run = async () => (await bor.api("POST", `/api/cron/${id}/run`)).summary;
+  const job = await bor.schedule(hourly, action, { name: "Level" });
+  const run = async () => (await bor.runNow(job)).summary;
   expect([await run(), await run()]).toEqual(["Noted the first result", "No change"]);
   await bor.call("write_file", { path: "level.txt", content: "high" });
   expect(await run()).toBe("It moved");

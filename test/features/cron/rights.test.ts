@@ -2,13 +2,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempFolder } from "../../support/cleanup.ts";
-import { calls, says } from "../../support/presence.ts";
+import { calls, says, through } from "../../support/presence.ts";
 import { example } from "../mcp/support.ts";
 import { allowing, FETCH, HOUR, startJobs, startSource } from "./support.ts";
 
 const hourly = { everySeconds: 3600 };
 const remind = { notify: { title: "Stretch" } };
-const through = (uri, input) => calls("resolve_bos_uri", { uri, arguments: input });
 
 /** One turn in which the model makes one call. */
 async function modelCalls(bor, step, { message = "Please", onApproval = "once", ...options } = {}) {
